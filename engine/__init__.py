@@ -1,0 +1,10 @@
+"""Everything between the camera and the robot."""
+
+import os
+from pathlib import Path
+
+ASSETS = Path(__file__).parents[1] / "assets"
+
+# These libraries report usage unless told otherwise before they are imported.
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"

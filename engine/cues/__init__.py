@@ -1,0 +1,1 @@
+"""From people to cue events: the vocabulary, the recognizer and the temporal filter."""

@@ -1,0 +1,1 @@
+"""From frames to people: decoding, detection, tracking, landmarks and the overlay."""

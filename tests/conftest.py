@@ -1,0 +1,17 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def clips():
+    """The folder of real clips, which is not part of the project."""
+    folder = Path(os.environ.get("AIZU_CLIPS", Path(__file__).parents[2] / "shared" / "video"))
+    if not (folder / "clips.csv").exists():
+        pytest.skip("needs the real clips: set AIZU_CLIPS to the folder that holds clips.csv")
+    return folder
