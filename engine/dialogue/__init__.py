@@ -1,0 +1,1 @@
+"""Whether to speak, with which intent, and in which words."""

@@ -1,0 +1,19 @@
+"""Why a cue or a customer's words got no answer. The console translates these codes."""
+
+from enum import StrEnum
+
+
+class Reason(StrEnum):
+    STOPPED = "stopped"  # Stop was pressed
+    SWITCHED_OFF = "switched_off"  # an unvalidated cue that `extra_cues` does not name
+    PASSING_BY = "passing_by"  # the person has not stopped at the robot and looked at it
+    TOO_FAR = "too_far"  # they will be greeted if they come closer
+    ALREADY_GREETED = "already_greeted"  # or a greeting was already proposed
+    WITH_GROUP = "with_group"  # one line serves the whole group
+    NOT_ENGAGED = "not_engaged"  # there is no exchange to end or to answer
+    SAME_GESTURE = "same_gesture"  # it goes on from a moment ago
+    TOO_SOON = "too_soon"  # the robot is speaking to them, or only just has
+    AWAITING_APPROVAL = "awaiting_approval"  # a line for them is pending
+    ALREADY_ANSWERED = "already_answered"  # a cue not aimed at the robot is answered once a visit
+    NOTHING_TO_ADD = "nothing_to_add"  # "okay", "uh-huh"
+    BUSY = "busy"  # the robot is answering someone else

@@ -1,0 +1,127 @@
+"""What the user may choose. An option beats an AIZU_* variable, which beats aizu.toml in the working folder."""
+
+import re
+import tomllib
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
+
+from pydantic import Field, ValidationError, field_validator
+from pydantic_settings import (
+    BaseSettings,
+    NoDecode,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
+    TomlConfigSettingsSource,
+)
+
+from engine.cues.vocabulary import Cue
+from engine.errors import AizuError
+from engine.vision.detection import DEFAULT_DETECTOR
+
+Language = Literal["en", "ja"]
+Lifetime = Annotated[float, Field(gt=0, le=600)]
+
+
+class Mode(StrEnum):
+    SUPERVISED = "supervised"
+    AUTONOMOUS = "autonomous"
+
+
+class SourceKind(StrEnum):
+    BROWSER = "browser"
+    SAMPLE = "sample"
+    NONE = "none"
+    DEVICE = "device"
+    URL = "url"
+    FILE = "file"
+
+    @classmethod
+    def of(cls, source: str) -> "SourceKind":
+        if source in (cls.BROWSER, cls.SAMPLE, cls.NONE):
+            return cls(source)
+        if source.isdecimal():
+            return cls.DEVICE
+        return cls.URL if "://" in source else cls.FILE
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="AIZU_", toml_file="aizu.toml", frozen=True, coerce_numbers_to_str=True, hide_input_in_errors=True
+    )
+
+    host: str = "127.0.0.1"
+    port: int = Field(default=7860, ge=0, le=65535)
+    source: str = Field(default="browser", repr=False)  # a URL may hold a password
+    mode: Mode = Mode.SUPERVISED
+    robot: str = "simulator"
+    language: Language = "en"
+    seed: int | None = None
+    detector: str = DEFAULT_DETECTOR
+    station: str = Field(default="aizu", min_length=1, max_length=64)  # its name in every event
+    proposal_lifetime_s: Lifetime = 15.0
+    farewell_lifetime_s: Lifetime = 5.0
+    extra_cues: Annotated[frozenset[Cue], NoDecode] = frozenset()  # the unvalidated cues that the robot may answer
+
+    @property
+    def robot_address(self) -> tuple[str, int | None] | None:
+        """The real robot's host, and its port if one was given. None means the simulator."""
+        return None if self.robot == "simulator" else _address(self.robot)
+
+    @field_validator("source")
+    @classmethod
+    def _source_exists(cls, source: str) -> str:
+        if SourceKind.of(source) is SourceKind.FILE and not Path(source).expanduser().is_file():
+            raise ValueError(f"there is no file {source!r}; give browser, sample, none, a device number, file or URL")
+        return source
+
+    @field_validator("robot")
+    @classmethod
+    def _robot_is_an_address(cls, robot: str) -> str:
+        _address(robot)
+        return robot
+
+    @field_validator("mode", "language", mode="before")
+    @classmethod
+    def _any_case(cls, value: object) -> object:
+        return value.strip().lower() if isinstance(value, str) else value
+
+    @field_validator("extra_cues", mode="before")
+    @classmethod
+    def _names_in_a_string(cls, value: object) -> object:
+        return re.findall(r"\w+", value.lower()) if isinstance(value, str) else value
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return init_settings, env_settings, TomlConfigSettingsSource(settings_cls)
+
+
+def load_settings(**options: Any) -> Settings:
+    """Options that are None were not given. Raises AizuError naming each setting that is wrong."""
+    try:
+        return Settings(**{name: value for name, value in options.items() if value is not None})
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise AizuError(f"aizu.toml is not TOML saved as UTF-8 without a byte order mark: {error}") from error
+    except ValidationError as error:
+        faults = [
+            f"There is no setting called {fault['loc'][0]}."
+            if fault["type"] == "extra_forbidden"
+            else f"The setting {fault['loc'][0]} is wrong: {fault['msg'].removeprefix('Value error, ')}."
+            for fault in error.errors()
+        ]
+        raise AizuError("\n".join(faults)) from error
+
+
+def _address(robot: str) -> tuple[str, int | None]:
+    parts = urlsplit(f"//{robot}")
+    if not parts.hostname or parts.netloc != robot:
+        raise ValueError("give simulator, HOST or HOST:PORT")
+    return parts.hostname, parts.port

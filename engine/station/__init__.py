@@ -1,0 +1,1 @@
+"""One camera and one robot: visits, proposals and modes."""

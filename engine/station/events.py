@@ -1,0 +1,96 @@
+"""What observers hear of. Times are seconds on the station's clock."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, ClassVar
+
+from engine.cues.vocabulary import Cue, Shape
+from engine.dialogue.reasons import Reason
+from engine.settings import Mode, SourceKind
+from engine.station.health import Part, PartState
+from engine.station.proposal import Proposal
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    type: ClassVar[str]
+    time: float
+
+    def as_json(self, station: str) -> dict[str, Any]:
+        return {"type": self.type, "station": station, **asdict(self)}
+
+
+@dataclass(frozen=True, slots=True)
+class VisitorEvent(Event):
+    person: int
+    virtual: bool
+
+
+@dataclass(frozen=True, slots=True)
+class VisitStarted(VisitorEvent):
+    type = "visit_started"
+
+
+@dataclass(frozen=True, slots=True)
+class VisitEnded(VisitorEvent):
+    type = "visit_ended"
+
+
+@dataclass(frozen=True, slots=True)
+class CueFired(VisitorEvent):
+    """Followed by either a new proposal or an Unanswered."""
+
+    type = "cue"
+    cue: Cue
+    score: float
+    shape: Shape | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Heard(VisitorEvent):
+    """Followed by either a new proposal or an Unanswered."""
+
+    type = "speech"
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Unanswered(VisitorEvent):
+    type = "unanswered"
+    trigger: str  # a cue's name, or "speech"
+    reason: Reason
+
+
+@dataclass(frozen=True, slots=True)
+class ProposalChanged(Event):
+    """It is new, or has a new state."""
+
+    type = "proposal"
+    proposal: Proposal
+
+
+@dataclass(frozen=True, slots=True)
+class Cleared(Event):
+    """All visits and proposals are gone."""
+
+    type = "reset"
+
+
+@dataclass(frozen=True, slots=True)
+class ModeChanged(Event):
+    type = "mode"
+    mode: Mode
+    stopped: bool
+
+
+@dataclass(frozen=True, slots=True)
+class SourceChanged(Event):
+    type = "source"
+    source: SourceKind
+
+
+@dataclass(frozen=True, slots=True)
+class HealthChanged(Event):
+    type = "health"
+    part: Part
+    state: PartState
+    detail: str | None

@@ -1,0 +1,38 @@
+"""A line on its way to the robot."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from engine.dialogue.intents import Intent
+from robot.gestures import Gesture
+
+MAX_TEXT_CHARS = 500
+OPERATOR = "operator"  # the trigger of a line given to `say`
+
+
+class State(StrEnum):
+    PENDING = "pending"
+    APPROVED = "approved"  # waiting for the robot, or being voiced
+    SPOKEN = "spoken"
+    REJECTED = "rejected"
+    EXPIRED = "expired"
+    SUPERSEDED = "superseded"
+    INTERRUPTED = "interrupted"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True, slots=True)
+class Proposal:
+    id: int
+    person: int | None  # None for the operator's own line
+    virtual: bool  # virtual visitor 1 is not tracked person 1
+    trigger: str  # a cue's name, "speech", "present" (near and facing the robot) or "operator"
+    intent: Intent
+    text: str | None  # None only for the operator's bare gesture
+    gesture: Gesture | None
+    state: State
+    created_at: float  # on the station's clock, as are the other times
+    expires_at: float
+    approved_at: float | None = None
+    automatic: bool = False  # approved by autonomous mode, not by a person
+    error: str | None = None  # why it failed

@@ -1,0 +1,200 @@
+"""The running station, as the console and the HTTP routes see it.
+
+Every method must be called on the event loop that runs the station (from `async def` handlers), and none blocks.
+The vision thread and the robot's task report back to that loop, so the core needs no lock.
+"""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AbstractContextManager, asynccontextmanager
+
+from engine.cues.perception import Perception
+from engine.cues.readings import CueEvent, ScoredPerson
+from engine.cues.vocabulary import Cue
+from engine.dialogue.history import Line, Turn
+from engine.dialogue.phrases import Phrasebook
+from engine.dialogue.reasons import Reason
+from engine.dialogue.reply import reply
+from engine.settings import Mode, Settings, SourceKind
+from engine.speech.voices import Voice
+from engine.station.broadcast import Broadcast
+from engine.station.core import Core
+from engine.station.events import Event, HealthChanged, ProposalChanged
+from engine.station.health import Condition, Health, Part
+from engine.station.live import LiveView
+from engine.station.performer import Performer
+from engine.station.proposal import Proposal
+from engine.station.warmup import Warmup
+from robot.gestures import Gesture
+from robot.protocol import Robot
+from robot.simulator import Simulator
+
+TICK_S = 0.1
+EVENT_BACKLOG = 256
+
+
+class Station:
+    def __init__(
+        self,
+        settings: Settings,
+        phrases: Phrasebook,
+        perception: Perception,
+        voice: Voice,
+        robot: Robot,
+        simulator: Simulator | None,
+    ) -> None:
+        self.settings = settings
+        self.perception = perception
+        self.simulator = simulator
+        self._phrases = phrases
+        self._started_at = time.monotonic()
+        self._events: Broadcast[Event] = Broadcast(EVENT_BACKLOG)
+        self._recent: deque[Event] = deque(maxlen=EVENT_BACKLOG)
+        self._conditions: dict[Part, Condition] = {}
+        self._core = Core(settings, phrases, self._emit)
+        self._models = Warmup(perception.load)
+        self._voice = Warmup(voice.warm)
+        self._performer = Performer(self._core.proposals, voice, self._voice, robot, self.now)
+        self._live = LiveView(self._core, perception, self._models, self._voice, self.now, self._emit)
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        """Serves at once, while the models load behind it. Leaves the robot silent and at rest."""
+        self._live.use(self.settings.source)
+        jobs = (self._models.run(), self._voice.run(), self._performer.run(), self._keep_time())
+        tasks = [asyncio.create_task(job) for job in jobs]
+        try:
+            yield
+        finally:
+            self._core.stop(self.now())
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks)
+            await self._performer.retire()
+            await self._live.close()
+
+    def now(self) -> float:
+        """The station's clock: seconds since it started."""
+        return time.monotonic() - self._started_at
+
+    # Control
+
+    @property
+    def mode(self) -> Mode:
+        return self._core.mode
+
+    @property
+    def stopped(self) -> bool:
+        return self._core.stopped
+
+    def set_mode(self, mode: Mode) -> None:
+        """Also resumes after Stop."""
+        self._core.set_mode(mode, self.now())
+
+    def stop(self) -> None:
+        """Halts the robot and expires what is pending. Nothing is proposed or voiced until `set_mode`."""
+        self._core.stop(self.now())
+        self._performer.halt()
+
+    def say(self, text: str | None, gesture: Gesture | None = None) -> Proposal:
+        """Queues the operator's own line, gesture or both. Raises ConflictError or TextError."""
+        return self._core.say(text, gesture, self.now())
+
+    def proposals(self) -> list[Proposal]:
+        """The recent ones, oldest first."""
+        self._core.tick(self.now())
+        return self._core.proposals.recent()
+
+    def approve(self, proposal_id: int, text: str | None = None) -> Proposal:
+        """`text` replaces the proposed words. Raises UnknownProposalError, ConflictError or TextError."""
+        return self._core.approve(proposal_id, text, self.now())
+
+    def reject(self, proposal_id: int) -> Proposal:
+        """Raises UnknownProposalError or ConflictError."""
+        return self._core.reject(proposal_id, self.now())
+
+    # Virtual visitors
+
+    async def simulate_cue(self, person: int, cue: Cue) -> Proposal | Reason:
+        """The proposal that it led to, already listed, or why there is none."""
+        return self._core.simulate_cue(person, cue, self.now())
+
+    async def simulate_speech(self, person: int, text: str) -> Proposal | Reason:
+        """As `simulate_cue`. Raises TextError."""
+        return self._core.simulate_speech(person, text, self.now())
+
+    def reset(self) -> None:
+        """Ends all visits and clears the proposals. The mode and Stop stay as they are."""
+        self._core.reset(self.now())
+
+    async def reply(self, history: Sequence[Turn]) -> Line:
+        """What the robot would say next, touching no live state. `text` is None for silence."""
+        return reply(history, self._phrases, self.settings.extra_cues, self.settings.seed)
+
+    # The camera
+
+    @property
+    def source(self) -> SourceKind:
+        return self._live.kind
+
+    def use_source(self, source: str) -> None:
+        """Takes what `Settings.source` takes. "sample" plays once, then the source before it comes back."""
+        self._live.use(source)
+
+    def push_frame(self, jpeg: bytes) -> None:
+        """A browser's picture, not mirrored. Ignored unless the source is "browser". Raises VideoError."""
+        self._live.push(jpeg)
+
+    def people(self) -> tuple[ScoredPerson, ...]:
+        """Who is in view now."""
+        return self._live.people()
+
+    def cue_events(self) -> list[CueEvent]:
+        """The most recent cues of tracked people, oldest first. A running one's `end` is None."""
+        return self._live.cue_events()
+
+    # Observers
+
+    def subscribe(self) -> AbstractContextManager[asyncio.Queue[Event]]:
+        """`with station.subscribe() as events: event = await events.get()`. A slow listener loses the oldest."""
+        return self._events.listen()
+
+    def recent_events(self) -> list[Event]:
+        """Oldest first, for a view that has just opened."""
+        return list(self._recent)
+
+    def watch(self) -> AbstractContextManager[asyncio.Queue[bytes]]:
+        """As `subscribe`, for the newest JPEG with the overlay. None is drawn while nobody watches."""
+        return self._live.pictures.listen()
+
+    def health(self) -> Health:
+        return Health(
+            camera=self._live.camera_condition(),
+            vision=self._live.vision_condition(),
+            voice=self._performer.voice_condition,
+            robot=self._performer.robot_condition,
+            source=self.source,
+            fps=self._live.fps(),
+            dropped_frames=self._live.dropped_frames,
+            frame_delay_ms=self._live.delay_ms,
+            speech_delay_ms=self._performer.delay_ms,
+        )
+
+    def _emit(self, event: Event) -> None:
+        self._recent.append(event)
+        self._events.send(event)
+        if isinstance(event, ProposalChanged):
+            self._performer.notice(event.proposal)
+
+    async def _keep_time(self) -> None:
+        while True:
+            self._core.tick(self.now())
+            health = self.health()
+            for part in Part:
+                condition: Condition = getattr(health, part)
+                if condition != self._conditions.get(part):
+                    self._conditions[part] = condition
+                    self._emit(HealthChanged(self.now(), part, condition.state, condition.detail))
+            await asyncio.sleep(TICK_S)
