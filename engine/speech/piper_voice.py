@@ -1,0 +1,56 @@
+"""The English voice. Piper is GPL-3.0, and this is the only module that imports it."""
+
+import json
+import unicodedata
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+from piper import PiperConfig, PiperVoice
+
+from engine.errors import ModelError
+from engine.hub import model_folder
+
+MODEL = "rhasspy/piper-voices"
+WEIGHTS = "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
+CONFIG = f"{WEIGHTS}.json"
+_SENTENCE_GAP_S = 0.15
+
+
+class PiperSynthesiser:
+    def __init__(self, model: str = MODEL) -> None:
+        folder = model_folder(model, [WEIGHTS, CONFIG])
+        try:
+            config = PiperConfig.from_dict(json.loads((folder / CONFIG).read_bytes()))
+            self._voice = PiperVoice(session=_session(folder / WEIGHTS), config=config)
+        except Exception as error:  # onnxruntime's exceptions share no narrower base
+            raise ModelError(
+                f"Could not load the English voice from {folder} ({type(error).__name__}). "
+                f"Remove the model {model} from the Hugging Face cache, then start again to download it afresh."
+            ) from error
+
+    def __call__(self, text: str) -> tuple[NDArray[np.float32], int]:
+        rate_hz = self._voice.config.sample_rate
+        text = "".join(character if _readable(character) else " " for character in unicodedata.normalize("NFKC", text))
+        if not any(character.isalnum() for character in text):
+            return np.zeros(0, np.float32), rate_hz
+        gap = np.zeros(round(_SENTENCE_GAP_S * rate_hz), np.float32)
+        parts = [part for sentence in self._voice.synthesize(text) for part in (gap, sentence.audio_float_array)]
+        return np.concatenate(parts[1:] or [gap]), rate_hz
+
+
+def _session(weights: Path) -> onnxruntime.InferenceSession:
+    """One thread that sleeps when idle: the cores belong to the camera."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    options.add_session_config_entry("session.inter_op.allow_spinning", "0")
+    return onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+
+
+def _readable(character: str) -> bool:
+    """Piper would describe emoji and other scripts ("Japanese letter"), and take [[text]] for phonemes."""
+    if character.isalpha():
+        return unicodedata.name(character, "").startswith("LATIN")
+    return character == "°" or (character not in "[]" and unicodedata.category(character) not in ("So", "Sk", "Mn"))

@@ -1,0 +1,1 @@
+"""Vstone's Sota: its wire protocol, a client, gestures and a simulator."""

@@ -1,0 +1,83 @@
+"""One command to RobotController, with whatever goes wrong put into words."""
+
+import asyncio
+import socket
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+from pydantic import TypeAdapter
+
+from robot.errors import RobotError
+from robot.poses import SERVOS
+from robot.wire import MAX_JSON_BYTES, Command, frame, read_frame
+
+_SLOWEST_BYTES_PER_S = 100_000  # poor Wi-Fi: a payload adds to the time allowed
+_AXES = TypeAdapter(dict[str, int])
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    host: str
+    port: int
+    timeout_s: float
+
+    def __str__(self) -> str:
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+    async def send(self, command: Command, payload: bytes | None = None) -> None:
+        """Returns when the server has closed the connection, so that the next command cannot overtake this one."""
+        async with self._request(command, payload) as reply:
+            if await reply.read(1):
+                raise ValueError("a reply to a command that has none")
+
+    async def read_axes(self) -> dict[str, int]:
+        """Each servo's angle, or nothing when the robot could not read them."""
+        async with self._request(Command.READ_AXES, None) as reply:
+            axes = _AXES.validate_json(await read_frame(reply, MAX_JSON_BYTES))
+        if axes and axes.keys() != SERVOS.keys():
+            raise RobotError(f"The robot at {self} does not have Sota's servos. Check ROBOT_TYPE in System.properties.")
+        return axes
+
+    @asynccontextmanager
+    async def _request(self, command: Command, payload: bytes | None) -> AsyncIterator[asyncio.StreamReader]:
+        request = frame(command.encode()) + (b"" if payload is None else frame(payload))
+        allowed_s = self.timeout_s + len(request) / _SLOWEST_BYTES_PER_S
+        reader, writer = await self._connect()
+        try:
+            async with asyncio.timeout(allowed_s):
+                writer.write(request)
+                yield reader
+        except TimeoutError as error:
+            raise RobotError(
+                f"The robot at {self} accepted the connection but did not answer {command} within {allowed_s:.1f} s. "
+                "Check the port, or restart RobotController on the robot."
+            ) from error
+        except (EOFError, OSError) as error:
+            raise RobotError(
+                f"The robot at {self} broke off the connection during {command}. "
+                "Check the network, and that this is RobotController's port."
+            ) from error
+        except ValueError as error:
+            raise RobotError(
+                f"The server at {self} is not Sota's RobotController: it gave an unexpected reply to {command}. "
+                "Check the address and the port."
+            ) from error
+        finally:
+            writer.transport.abort()
+
+    async def _connect(self) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
+        try:
+            async with asyncio.timeout(self.timeout_s):
+                return await asyncio.open_connection(self.host, self.port)
+        except ConnectionRefusedError as error:
+            raise RobotError(
+                f"The robot at {self} refused the connection. Start RobotController on it, and check the port."
+            ) from error
+        except (socket.gaierror, UnicodeError) as error:
+            raise RobotError(f"The robot's host name {self.host!r} was not found. Check the address.") from error
+        except OSError as error:
+            cause = str(error) or f"no answer within {self.timeout_s:.1f} s"
+            raise RobotError(
+                f"The robot at {self} cannot be reached ({cause}). Check that it is switched on and on this network."
+            ) from error
