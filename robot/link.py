@@ -2,8 +2,9 @@
 
 import asyncio
 import socket
+import struct
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 
 from pydantic import TypeAdapter
@@ -13,6 +14,7 @@ from robot.poses import SERVOS
 from robot.wire import MAX_JSON_BYTES, Command, frame, read_frame
 
 _SLOWEST_BYTES_PER_S = 100_000  # poor Wi-Fi: a payload adds to the time allowed
+_DISCARD_UNSENT = (socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
 _AXES = TypeAdapter(dict[str, int])
 
 
@@ -49,6 +51,8 @@ class Link:
                 writer.write(request)
                 yield reader
         except TimeoutError as error:
+            with suppress(OSError):  # or the system would go on sending, and the robot speak once the network is back
+                writer.get_extra_info("socket").setsockopt(*_DISCARD_UNSENT)
             raise RobotError(
                 f"The robot at {self} accepted the connection but did not answer {command} within {allowed_s:.1f} s. "
                 "Check the port, or restart RobotController on the robot."

@@ -47,7 +47,7 @@ def wav_duration_s(wav: bytes) -> float:
     """How long a PCM WAV plays, by the samples that it really holds. Anything else plays for 0 s."""
     try:
         with wave.open(io.BytesIO(wav)) as sound:
-            bytes_per_s = sound.getframerate() * sound.getsampwidth() * sound.getnchannels()
+            bytes_per_s: int = sound.getframerate() * sound.getsampwidth() * sound.getnchannels()
             return len(sound.readframes(sound.getnframes())) / bytes_per_s
     except (wave.Error, EOFError, RuntimeError, ZeroDivisionError):
         return 0.0
