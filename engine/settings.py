@@ -19,6 +19,7 @@ from pydantic_settings import (
 from engine.cues.vocabulary import Cue
 from engine.errors import AizuError
 from engine.vision.detection import DEFAULT_DETECTOR
+from robot.wire import DEFAULT_PORT
 
 Language = Literal["en", "ja"]
 Lifetime = Annotated[float, Field(gt=0, le=600)]
@@ -65,8 +66,8 @@ class Settings(BaseSettings):
     extra_cues: Annotated[frozenset[Cue], NoDecode] = frozenset()  # the unvalidated cues that the robot may answer
 
     @property
-    def robot_address(self) -> tuple[str, int | None] | None:
-        """The real robot's host, and its port if one was given. None means the simulator."""
+    def robot_address(self) -> tuple[str, int] | None:
+        """The real robot's host and port. None means the simulator."""
         return None if self.robot == "simulator" else _address(self.robot)
 
     @field_validator("source")
@@ -120,8 +121,8 @@ def load_settings(**options: Any) -> Settings:
         raise AizuError("\n".join(faults)) from error
 
 
-def _address(robot: str) -> tuple[str, int | None]:
+def _address(robot: str) -> tuple[str, int]:
     parts = urlsplit(f"//{robot}")
     if not parts.hostname or parts.netloc != robot:
         raise ValueError("give simulator, HOST or HOST:PORT")
-    return parts.hostname, parts.port
+    return parts.hostname, parts.port or DEFAULT_PORT

@@ -1,9 +1,12 @@
 """How each part of the station is doing."""
 
+import logging
 from dataclasses import dataclass
 from enum import StrEnum
 
+from engine.errors import AizuError
 from engine.settings import SourceKind
+from robot.errors import RobotError
 
 
 class Part(StrEnum):
@@ -26,6 +29,17 @@ class PartState(StrEnum):
 class Condition:
     state: PartState
     detail: str | None = None
+
+
+OK = Condition(PartState.OK)
+
+
+def failure(error: Exception) -> Condition:
+    """A fault that nobody foresaw is logged too, with its traceback."""
+    if isinstance(error, AizuError | RobotError):
+        return Condition(PartState.FAILED, str(error))
+    logging.getLogger(__name__).error("Unexpected fault", exc_info=error)
+    return Condition(PartState.FAILED, f"Unexpected fault: {error!r}")
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,10 +4,15 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from engine.dialogue.intents import Intent
+from engine.station.errors import TextError
 from robot.gestures import Gesture
 
 MAX_TEXT_CHARS = 500
-OPERATOR = "operator"  # the trigger of a line given to `say`
+
+# The triggers that are not cues.
+SPEECH = "speech"
+PRESENT = "present"  # near, still and facing the robot
+OPERATOR = "operator"  # a line given to `say`
 
 
 class State(StrEnum):
@@ -26,7 +31,7 @@ class Proposal:
     id: int
     person: int | None  # None for the operator's own line
     virtual: bool  # virtual visitor 1 is not tracked person 1
-    trigger: str  # a cue's name, "speech", "present" (near and facing the robot) or "operator"
+    trigger: str  # a cue's name, SPEECH, PRESENT or OPERATOR
     intent: Intent
     text: str | None  # None only for the operator's bare gesture
     gesture: Gesture | None
@@ -36,3 +41,16 @@ class Proposal:
     approved_at: float | None = None
     automatic: bool = False  # approved by autonomous mode, not by a person
     error: str | None = None  # why it failed
+
+    @property
+    def is_open(self) -> bool:
+        return self.state in (State.PENDING, State.APPROVED)
+
+
+def checked_text(text: str) -> str:
+    """The text on one line. Raises TextError."""
+    if len(text) > MAX_TEXT_CHARS:
+        raise TextError(f"The text has {len(text)} characters; the limit is {MAX_TEXT_CHARS}.")
+    if not text.strip():
+        raise TextError("The text is empty.")
+    return " ".join(text.split())

@@ -22,6 +22,7 @@ from engine.speech.voices import Voice
 from engine.station.broadcast import Broadcast
 from engine.station.core import Core
 from engine.station.events import Event, HealthChanged, ProposalChanged
+from engine.station.feed import Parts
 from engine.station.health import Condition, Health, Part
 from engine.station.live import LiveView
 from engine.station.performer import Performer
@@ -56,13 +57,15 @@ class Station:
         self._core = Core(settings, phrases, self._emit)
         self._models = Warmup(perception.load)
         self._voice = Warmup(voice.warm)
-        self._performer = Performer(self._core.proposals, voice, self._voice, robot, self.now)
-        self._live = LiveView(self._core, perception, self._models, self._voice, self.now, self._emit)
+        self._performer = Performer(self._core, voice, self._voice, robot, self.now)
+        self._live = LiveView(
+            settings.source, self._core, Parts(perception, self._models, self._voice, self.now), self._emit
+        )
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         """Serves at once, while the models load behind it. Leaves the robot silent and at rest."""
-        self._live.use(self.settings.source)
+        self._live.start()
         jobs = (self._models.run(), self._voice.run(), self._performer.run(), self._keep_time())
         tasks = [asyncio.create_task(job) for job in jobs]
         try:
@@ -72,8 +75,7 @@ class Station:
             for task in tasks:
                 task.cancel()
             await asyncio.wait(tasks)
-            await self._performer.retire()
-            await self._live.close()
+            await asyncio.gather(self._performer.retire(), self._live.close())
 
     def now(self) -> float:
         """The station's clock: seconds since it started."""
@@ -173,7 +175,7 @@ class Station:
         return Health(
             camera=self._live.camera_condition(),
             vision=self._live.vision_condition(),
-            voice=self._performer.voice_condition,
+            voice=self._voice.condition,
             robot=self._performer.robot_condition,
             source=self.source,
             fps=self._live.fps(),

@@ -1,0 +1,117 @@
+"""The recent proposals, and every move between their states."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import count
+from typing import Any
+
+from engine.dialogue.history import Line
+from engine.station.errors import ConflictError, UnknownProposalError
+from engine.station.proposal import Proposal, State
+
+MAX_OPEN = 100
+KEPT = 200
+
+
+class Ledger:
+    """pending -> approved -> being voiced -> spoken. A proposal that leaves this path never comes back to it."""
+
+    def __init__(self, on_change: Callable[[Proposal, float], None]) -> None:
+        self._on_change = on_change
+        self._ids = count(1)
+        self._proposals: dict[int, Proposal] = {}
+        self._voicing: int | None = None
+
+    def recent(self) -> list[Proposal]:
+        return list(self._proposals.values())
+
+    def open(self) -> list[Proposal]:
+        return [proposal for proposal in self._proposals.values() if proposal.is_open]
+
+    @property
+    def full(self) -> bool:
+        return len(self.open()) >= MAX_OPEN
+
+    def add(
+        self, person: int | None, virtual: bool, trigger: str, line: Line, now: float, lifetime_s: float
+    ) -> Proposal:
+        if len(self._proposals) >= KEPT:
+            del self._proposals[next(old.id for old in self._proposals.values() if not old.is_open)]
+        proposal = Proposal(
+            id=next(self._ids),
+            person=person,
+            virtual=virtual,
+            trigger=trigger,
+            intent=line.intent,
+            text=line.text,
+            gesture=line.gesture,
+            state=State.PENDING,
+            created_at=now,
+            expires_at=now + lifetime_s,
+        )
+        self._proposals[proposal.id] = proposal
+        return proposal
+
+    def publish(self, proposal: Proposal, now: float, **changes: Any) -> Proposal:
+        """Stores the changes and tells the observers."""
+        changed = self._proposals[proposal.id] = replace(proposal, **changes)
+        self._on_change(changed, now)
+        return changed
+
+    def pending(self, proposal_id: int) -> Proposal:
+        """The proposal, if it can still be decided."""
+        proposal = self._proposals.get(proposal_id)
+        if proposal is None:
+            raise UnknownProposalError(f"There is no recent proposal with the id {proposal_id}.")
+        if proposal.state is not State.PENDING:
+            raise ConflictError(f"Proposal {proposal_id} is no longer pending: it is {proposal.state}.")
+        return proposal
+
+    def approve(self, proposal: Proposal, now: float, *, automatic: bool = False) -> Proposal:
+        """Its lifetime starts afresh, so that a line approved in its last moment is still voiced."""
+        expires_at = now + proposal.expires_at - proposal.created_at
+        return self.publish(
+            proposal, now, state=State.APPROVED, approved_at=now, expires_at=expires_at, automatic=automatic
+        )
+
+    def withdraw(self, which: Callable[[Proposal], bool], now: float, state: State = State.EXPIRED) -> None:
+        """Closes the chosen proposals, except one that the robot has begun."""
+        for proposal in self.open():
+            if proposal.id != self._voicing and which(proposal):
+                self.publish(proposal, now, state=state)
+
+    def expire(self, now: float) -> None:
+        self.withdraw(lambda proposal: proposal.expires_at <= now, now)
+
+    def withdraw_all(self, now: float) -> None:
+        self.withdraw(lambda _: True, now)
+        if self._voicing is not None:
+            self.finish(self._voicing, State.INTERRUPTED, now)
+
+    def clear(self, now: float) -> None:
+        self.withdraw_all(now)
+        self._proposals.clear()
+
+    # The robot's side
+
+    def next_approved(self) -> Proposal | None:
+        approved = [proposal for proposal in self.open() if proposal.state is State.APPROVED]
+        return min(approved, key=lambda proposal: proposal.approved_at or 0, default=None)
+
+    def begin(self, proposal_id: int, now: float) -> bool:
+        """Whether it may be voiced now. True at most once for each proposal."""
+        self.expire(now)
+        if self._voicing is not None or not self._is_approved(proposal_id):
+            return False
+        self._voicing = proposal_id
+        return True
+
+    def finish(self, proposal_id: int, state: State, now: float, error: str | None = None) -> None:
+        """Does nothing if the proposal was closed meanwhile."""
+        if self._voicing == proposal_id:
+            self._voicing = None
+        if self._is_approved(proposal_id):
+            self.publish(self._proposals[proposal_id], now, state=state, error=error)
+
+    def _is_approved(self, proposal_id: int) -> bool:
+        return proposal_id in self._proposals and self._proposals[proposal_id].state is State.APPROVED

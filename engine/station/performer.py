@@ -1,0 +1,118 @@
+"""The one task that owns the robot. It voices approved lines one at a time, halts on demand, and checks on it."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+from engine.speech.voices import Voice
+from engine.station.core import Core
+from engine.station.health import OK, Condition, PartState, failure
+from engine.station.proposal import Proposal, State
+from engine.station.warmup import Warmup
+from robot.errors import RobotError
+from robot.protocol import Robot
+
+CHECK_EVERY_S = 2.0
+VOICE_POLL_S = 0.05
+
+
+class Performer:
+    def __init__(self, core: Core, voice: Voice, warmup: Warmup, robot: Robot, clock: Callable[[], float]) -> None:
+        self.robot_condition = Condition(PartState.WAITING)
+        self.delay_ms: float | None = None
+        self._core = core
+        self._voice = voice
+        self._warmup = warmup
+        self._robot = robot
+        self._clock = clock
+        self._line_id: int | None = None
+        self._job: asyncio.Task[None] | None = None
+        self._halt_now = False
+        self._halt_owed = False  # until one has reached the robot
+        self._mid_gesture = False
+
+    def notice(self, proposal: Proposal) -> None:
+        """Drops what it is doing if that line was withdrawn, or if it is idle and a line is approved."""
+        if proposal.state is State.INTERRUPTED:
+            self._mid_gesture = True
+            self.halt()
+        elif proposal.id == self._line_id:
+            if proposal.state is State.EXPIRED:
+                self._drop_job()
+        elif proposal.state is State.APPROVED and self._line_id is None:
+            self._drop_job()
+
+    def halt(self) -> None:
+        self._halt_now = self._halt_owed = True
+        self._drop_job()
+
+    async def run(self) -> None:
+        try:
+            while True:
+                if self._halt_now:
+                    self._halt_now = False
+                    await self._halt()
+                    continue
+                line = self._core.proposals.next_approved()
+                self._line_id = line.id if line else None
+                self._job = asyncio.create_task(self._voice_line(line) if line else self._idle())
+                await asyncio.wait([self._job])
+        finally:
+            self._drop_job()
+
+    async def retire(self) -> None:
+        """After `run` has ended: leaves the robot silent and at rest."""
+        with suppress(RobotError):  # one that cannot be reached must not hold up the exit
+            await self._robot.halt()
+            await self._robot.rest()
+
+    def _drop_job(self) -> None:
+        if self._job:
+            self._job.cancel()
+
+    async def _halt(self) -> None:
+        if await self._succeeds(self._robot.halt()):
+            self._halt_owed = self._halt_now
+
+    async def _idle(self) -> None:
+        if await self._succeeds(self._robot.check()):
+            self.robot_condition = OK
+            if self._halt_owed:
+                await self._halt()
+            if self._mid_gesture and not self._core.stopped:
+                self._mid_gesture = not await self._succeeds(self._robot.rest())
+        await asyncio.sleep(CHECK_EVERY_S)
+
+    async def _voice_line(self, line: Proposal) -> None:
+        proposals = self._core.proposals
+        try:
+            wav = await self._synthesise(line.text) if line.text else None
+        except Exception as error:  # noqa: BLE001 - the operator is told, and the voice is loaded again
+            self._warmup.report(failure(error))
+            proposals.finish(line.id, State.FAILED, self._clock(), self._warmup.condition.detail)
+            return
+        if not proposals.begin(line.id, self._clock()):
+            return
+        self.delay_ms = round((self._clock() - (line.approved_at or 0)) * 1000, 1)
+        self._halt_owed = False  # a late one would cut into what is now wanted
+        if await self._succeeds(self._robot.perform(wav, line.gesture)):
+            self.robot_condition = OK
+            proposals.finish(line.id, State.SPOKEN, self._clock())
+        else:
+            self._halt_owed = self._mid_gesture = True
+            proposals.finish(line.id, State.FAILED, self._clock(), self.robot_condition.detail)
+
+    async def _synthesise(self, text: str) -> bytes:
+        while self._warmup.condition.state is PartState.LOADING:
+            await asyncio.sleep(VOICE_POLL_S)
+        wav = await asyncio.to_thread(self._voice.speak, text)
+        self._warmup.report(OK)
+        return wav
+
+    async def _succeeds(self, command: Awaitable[object]) -> bool:
+        try:
+            await command
+        except Exception as error:  # noqa: BLE001 - the operator is told, and the robot is checked until it answers
+            self.robot_condition = failure(error)
+            return False
+        return True

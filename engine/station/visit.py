@@ -1,0 +1,85 @@
+"""One person's stay in front of the robot."""
+
+from dataclasses import dataclass, field
+from math import inf
+
+from engine.cues.readings import ScoredPerson
+from engine.cues.vocabulary import Cue
+from engine.dialogue.conversation import Conversation
+from engine.station.proposal import Proposal, State
+
+GONE_AFTER_S = 3.0  # out of sight for less than this, a person is only hidden
+VIRTUAL_GONE_AFTER_S = 60.0
+EARSHOT_M = 4.0
+NEAR_M = 2.0
+FACING_ABOVE = 0.6
+STILL_BELOW_MPS = 0.5
+SETTLED_AFTER_S = 1.2  # near, still and facing the robot for this long earns a greeting without a cue
+ATTENTION_LASTS_S = 3.0  # pointing turns the head, and a shown item can hide the face
+LONGEST_STEP_S = 0.5  # time between frames beyond this is not counted as time seen
+
+
+@dataclass(slots=True)
+class Visit:
+    person: int
+    virtual: bool
+    conversation: Conversation
+    seen_at: float
+    present: bool = True
+    distance_m: float = 0.0  # a virtual visitor stands at the robot
+    faced_at: float = -inf
+    attended_at: float = -inf
+    settled_s: float = 0.0
+    cue_seen_at: dict[Cue, float] = field(default_factory=dict)  # when each cue was last going on
+    greeting: Proposal | None = None  # the first line for them or their group, in its latest state
+    lines: dict[int, Proposal] = field(default_factory=dict)  # their pending and approved proposals
+    last_line: Proposal | None = None
+    voiced_at: float = -inf
+
+    def observe(self, person: ScoredPerson, now: float) -> None:
+        step_s = min(now - self.seen_at, LONGEST_STEP_S)
+        self.seen_at, self.distance_m = now, person.distance_m
+        facing = self.in_earshot and person.facing > FACING_ABOVE
+        attending = facing and person.speed_mps < STILL_BELOW_MPS
+        if facing:
+            self.faced_at = now
+        if attending:
+            self.attended_at = now
+        # A frame that disagrees takes its own time back and no more, so jitter only delays the greeting.
+        gain_s = step_s if attending and person.distance_m <= NEAR_M else -step_s
+        self.settled_s = min(max(self.settled_s + gain_s, 0.0), SETTLED_AFTER_S)
+
+    def share(self, greeting: Proposal | None) -> None:
+        """Takes their group's greeting as their own."""
+        self.greeting = greeting
+        if greeting and greeting.text and greeting.state is State.SPOKEN:
+            self.conversation.voiced(greeting.text, to_them=False)
+
+    def follow(self, proposal: Proposal, now: float) -> None:
+        """Keeps up with a proposal's new state. Only a line that was voiced to its end enters the history."""
+        theirs = self.lines.pop(proposal.id, None) is not None
+        if theirs and proposal.is_open:
+            self.lines[proposal.id] = proposal
+        if self.greeting and self.greeting.id == proposal.id:
+            self.greeting = proposal
+        if proposal.text and proposal.state is State.SPOKEN and (theirs or self.greeting is proposal):
+            self.conversation.voiced(proposal.text, to_them=theirs)
+            self.voiced_at = now
+
+    @property
+    def in_earshot(self) -> bool:
+        return self.distance_m <= EARSHOT_M
+
+    @property
+    def settled(self) -> bool:
+        return self.settled_s >= SETTLED_AFTER_S
+
+    def attending(self, now: float) -> bool:
+        """Whether they have just stood within earshot, facing the robot."""
+        return self.virtual or now - self.attended_at <= ATTENTION_LASTS_S
+
+    def since(self, cue: Cue, now: float) -> float:
+        return now - self.cue_seen_at.get(cue, -inf)
+
+    def gone(self, now: float) -> bool:
+        return now - self.seen_at > (VIRTUAL_GONE_AFTER_S if self.virtual else GONE_AFTER_S)
