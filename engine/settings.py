@@ -10,10 +10,10 @@ from urllib.parse import urlsplit
 from pydantic import Field, ValidationError, field_validator
 from pydantic_settings import (
     BaseSettings,
+    InitSettingsSource,
     NoDecode,
     PydanticBaseSettingsSource,
     SettingsConfigDict,
-    TomlConfigSettingsSource,
 )
 
 from engine.cues.vocabulary import Cue
@@ -49,7 +49,7 @@ class SourceKind(StrEnum):
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
-        env_prefix="AIZU_", toml_file="aizu.toml", frozen=True, coerce_numbers_to_str=True, hide_input_in_errors=True
+        env_prefix="AIZU_", frozen=True, coerce_numbers_to_str=True, hide_input_in_errors=True
     )
 
     host: str = "127.0.0.1"
@@ -102,7 +102,9 @@ class Settings(BaseSettings):
         dotenv_settings: PydanticBaseSettingsSource,
         file_secret_settings: PydanticBaseSettingsSource,
     ) -> tuple[PydanticBaseSettingsSource, ...]:
-        return init_settings, env_settings, TomlConfigSettingsSource(settings_cls)
+        file = Path("aizu.toml")
+        saved = tomllib.loads(file.read_text(encoding="utf-8-sig")) if file.is_file() else {}
+        return init_settings, env_settings, InitSettingsSource(settings_cls, saved)
 
 
 def load_settings(**options: Any) -> Settings:
@@ -110,7 +112,7 @@ def load_settings(**options: Any) -> Settings:
     try:
         return Settings(**{name: value for name, value in options.items() if value is not None})
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise AizuError(f"aizu.toml is not TOML saved as UTF-8 without a byte order mark: {error}") from error
+        raise AizuError(f"aizu.toml is not TOML saved as UTF-8: {error}") from error
     except ValidationError as error:
         faults = [
             f"There is no setting called {fault['loc'][0]}."

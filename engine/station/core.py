@@ -134,6 +134,8 @@ class Core:
     def _cue(self, visit: Visit, cue: Cue, now: float) -> Proposal | Reason:
         if cue is Cue.WALKED_AWAY:
             self._withdraw_lines(visit, now)
+            if visit.greeting and visit.greeting.state is State.EXPIRED:
+                visit.greeting = None  # they never heard it, so coming back earns another
         return self._answer(visit, Turn(Role.CUSTOMER, cue.token), cue, cue.value, now)
 
     def _answer(self, visit: Visit, turn: Turn, trigger: Trigger, name: str, now: float) -> Proposal | Reason:
@@ -170,7 +172,9 @@ class Core:
         proposal = self.proposals.add(visit.person, visit.virtual, name, line, now, lifetime_s)
         visit.conversation.answered(trigger)
         visit.lines[proposal.id] = visit.last_line = proposal
-        if plan != FAREWELL and not visit.conversation.greeted:
+        if plan == FAREWELL:
+            visit.farewell_id = proposal.id
+        elif not visit.conversation.greeted:
             for member in (visit, *manners.companions(visit, self._company(visit), now)):
                 member.greeting = proposal
         if self.mode is Mode.AUTONOMOUS:
@@ -182,7 +186,7 @@ class Core:
 
     def _withdraw_lines(self, visit: Visit, now: float) -> None:
         """They have left: only a farewell may still follow them."""
-        self.proposals.withdraw(lambda line: line.id in visit.lines and line.trigger != Cue.WALKED_AWAY, now)
+        self.proposals.withdraw(lambda line: line.id in visit.lines and line.id != visit.farewell_id, now)
 
     def _visit_changed(self, visit: Visit, now: float) -> None:
         if not visit.present:

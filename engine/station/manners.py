@@ -104,6 +104,6 @@ def _since_line(visit: Visit, now: float) -> float:
 
 
 def _just_left(other: Visit, visit: Visit, now: float) -> bool:
-    if other.last_line is None or other.last_line.trigger != Cue.WALKED_AWAY or _since_line(other, now) > GROUP_S:
+    if other.last_line is None or other.last_line.id != other.farewell_id or _since_line(other, now) > GROUP_S:
         return False
     return not visit.virtual or (visit.greeting is not None and visit.greeting == other.greeting)

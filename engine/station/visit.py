@@ -34,6 +34,7 @@ class Visit:
     greeting: Proposal | None = None  # the first line for them or their group, in its latest state
     lines: dict[int, Proposal] = field(default_factory=dict)  # their pending and approved proposals
     last_line: Proposal | None = None
+    farewell_id: int | None = None
     voiced_at: float = -inf
 
     def observe(self, person: ScoredPerson, now: float) -> None:

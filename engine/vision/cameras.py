@@ -92,7 +92,7 @@ class Camera:
             self._closed.wait(LOOP_GAP_S if isinstance(source, Path) and not self.fault else RETRY_S)
 
     def _video(self, source: Path | str) -> Generator[Image, None, None]:
-        with Video(source) as video:
+        with Video(source, None if isinstance(source, Path) else "The camera's stream") as video:
             # A stream sets its own pace, and its timestamps may be invented: waiting for them would build up delay.
             recorded = isinstance(source, Path) or video.duration_s is not None
             began_at = time.monotonic()

@@ -1,0 +1,101 @@
+from collections import Counter
+
+import pytest
+
+from engine.cues.vocabulary import Cue
+from engine.dialogue.conversation import WAVED_AGAIN
+from engine.dialogue.history import Role, Turn
+from engine.dialogue.intents import Intent, choose_intent
+from engine.dialogue.phrases import Phrasebook
+from engine.dialogue.remarks import Remark, classify
+from engine.dialogue.reply import reply
+
+ENGLISH = Phrasebook.built_in("en")
+
+
+def answer(*texts, phrases=ENGLISH):
+    """A text that starts with > is the robot's."""
+    history = [Turn(Role.ROBOT, text[1:]) if text[:1] == ">" else Turn(Role.CUSTOMER, text) for text in texts]
+    return reply(history, phrases, (), None)
+
+
+@pytest.mark.parametrize(
+    ("cue", "intent"),
+    [
+        (Cue.WAVED, "social"),
+        (Cue.WALKED_AWAY, "social"),
+        (Cue.USER_USER, "engagement"),
+        (Cue.PEERED, "engagement"),
+        (Cue.POINTED, "social"),
+        (Cue.SHOWED_ITEM, "comment"),
+        (Cue.NODDED, "engagement"),
+        (Cue.TOUCHED_BELONGINGS, "task"),
+    ],
+)
+def test_the_first_answer_to_a_cue_has_the_operators_commonest_intent(cue, intent):
+    assert answer("[approached]", ">Welcome!", cue.token).intent == intent
+
+
+def test_a_long_run_has_the_proportions_of_table_three():
+    intents = Counter(choose_intent(Cue.WAVED, earlier, list(Intent)) for earlier in range(44))
+    assert intents == {"social": 29, "engagement": 9, "comment": 4, "task": 2}
+
+
+@pytest.mark.parametrize(
+    "history",
+    [
+        [],
+        [""],
+        ["[walked_away]"],
+        ["[approached]", "[walked_away]"],
+        ["[passed_by]"],
+        ["[waved]", ">Hello!"],
+        ["[waved]", ">Hello!", "uh-huh"],
+        ["[waved]", ">Hello!", "bye", ">Goodbye!", "[walked_away]"],
+    ],
+)
+def test_silence(history):
+    assert answer(*history).text is None
+
+
+def test_equal_histories_get_equal_answers_and_no_line_comes_twice_running():
+    history = ["[waved]"]
+    for _ in range(30):
+        line = answer(*history)
+        assert line == answer(*history)
+        assert f">{line.text}" not in history[-2:]
+        history += [f">{line.text}", "[waved]"]
+
+
+@pytest.mark.parametrize(("language", "staff"), [("en", "staff"), ("ja", "スタッフ")])
+def test_a_question_is_referred_to_staff_even_beside_a_cue(language, staff):
+    assert staff in answer("Hi, where is the aspirin?", "[waved]", phrases=Phrasebook.built_in(language)).text
+
+
+@pytest.mark.parametrize(
+    ("words", "remark"),
+    [
+        ("Hello there, Sota!", "hello"),
+        ("ＨＩ", "hello"),
+        ("あの、こんにちはー！", "hello"),
+        ("OK, thank you very much.", "thanks"),
+        ("どうもありがとうございました", "thanks"),
+        ("Thanks, bye-bye!", "goodbye"),
+        ("じゃあ、またね", "goodbye"),
+        ("No thanks, I’m just looking", "decline"),
+        ("うん", "filler"),
+        ("...", "filler"),
+        ("Hi, which aisle is this?", "unknown"),
+        ("history", "unknown"),
+        ("すみません、トイレはどこですか", "unknown"),
+    ],
+)
+def test_set_phrases_are_told_from_everything_else(words, remark):
+    assert classify(words) == remark
+
+
+@pytest.mark.parametrize("language", ["en", "ja"])
+def test_every_topic_has_phrases(language):
+    phrases = Phrasebook.built_in(language)
+    topics = [*Cue, WAVED_AGAIN, Remark.HELLO, Remark.THANKS, Remark.UNKNOWN]
+    assert [topic for topic in topics if not phrases.intents(topic)] == []

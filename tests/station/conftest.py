@@ -1,0 +1,101 @@
+from dataclasses import dataclass, field
+
+import pytest
+
+from engine.cues.readings import CueEvent, Reading, ScoredPerson
+from engine.cues.vocabulary import Cue
+from engine.dialogue.phrases import Phrasebook
+from engine.settings import Settings
+from engine.station.core import Core
+from engine.station.events import Unanswered
+from engine.station.proposal import State
+
+STEP_S = 0.1
+LINE_S = 2.0
+
+
+@dataclass
+class Person:
+    id: int
+    shop: "Shop"
+    distance_m: float
+    facing: float
+    speed_mps: float
+    visible: bool = True
+    cues: dict = field(default_factory=dict)  # each running cue's event and its end
+
+    def does(self, cue, seconds=1.0):
+        now = self.shop.now
+        event = CueEvent(self.id, Cue(cue), now, None, now, 0.9)
+        self.shop.starting.append(event)
+        self.cues[event] = now + seconds
+        return self
+
+
+class Shop:
+    """The core on a virtual clock, with scripted people and a robot that takes LINE_S over each line."""
+
+    def __init__(self, **settings):
+        settings = Settings(**{"mode": "autonomous", "seed": 1, **settings})
+        self.events, self.people, self.starting, self.begun = [], [], [], []
+        self.core = Core(settings, Phrasebook.built_in(settings.language), self.events.append)
+        self.now = 0.0
+        self._voicing = None
+
+    def enters(self, distance_m=3.0, facing=1.0, speed_mps=0.0):
+        """By default too far away to be greeted without a cue."""
+        self.people.append(Person(len(self.people) + 1, self, distance_m, facing, speed_mps))
+        return self.people[-1]
+
+    def wait(self, seconds):
+        for _ in range(round(seconds / STEP_S)):
+            self.now += STEP_S
+            self.core.see(self._reading(), self.now)
+            self._work_the_robot()
+
+    @property
+    def proposals(self):
+        return self.core.proposals.recent()
+
+    @property
+    def spoken(self):
+        return [proposal for proposal in self.proposals if proposal.state is State.SPOKEN]
+
+    @property
+    def reasons(self):
+        return [event.reason for event in self.events if isinstance(event, Unanswered)]
+
+    def history(self, person):
+        visit = next(visit for visit in self.core.tracked.all() if visit.person == person.id)
+        return [turn.text for turn in visit.conversation.turns]
+
+    def _reading(self):
+        seen = [person for person in self.people if person.visible]
+        people = [ScoredPerson(p.id, (0, 0, 1, 1), {}, p.distance_m, p.facing, p.speed_mps) for p in seen]
+        running = [event for person in seen for event, end in person.cues.items() if self.now <= end]
+        started, self.starting = self.starting, []
+        return Reading(self.now, tuple(people), tuple(started), tuple(running))
+
+    def _work_the_robot(self):
+        ledger = self.core.proposals
+        if self._voicing and self.now >= self._voicing[1]:
+            ledger.finish(self._voicing[0], State.SPOKEN, self.now)
+            self._voicing = None
+        if not self._voicing and (line := ledger.next_approved()) and ledger.begin(line.id, self.now):
+            self._voicing = (line.id, self.now + LINE_S)
+            self.begun.append(line)
+
+
+@pytest.fixture(scope="session")
+def new_shop():
+    return Shop
+
+
+@pytest.fixture
+def shop():
+    return Shop()
+
+
+@pytest.fixture
+def supervised():
+    return Shop(mode="supervised")

@@ -1,0 +1,246 @@
+"""The running station, with the real client and simulator. The voice beeps, and vision sees what the test says."""
+
+import asyncio
+import io
+import wave
+from contextlib import asynccontextmanager
+from functools import wraps
+
+import cv2
+import numpy as np
+import pytest
+
+from engine.cues.readings import CueEvent, Reading, ScoredPerson
+from engine.cues.vocabulary import Cue
+from engine.dialogue.phrases import Phrasebook
+from engine.errors import AizuError, ModelError
+from engine.settings import Mode, Settings
+from engine.station import feed, live, performer, warmup
+from engine.station.events import HealthChanged, VisitEnded
+from engine.station.station import Station
+from engine.vision import cameras
+from robot.errors import RobotError
+from robot.gestures import Gesture
+from robot.poses import REST
+from robot.simulator import Simulator
+from robot.sota import Sota
+
+JPEG = cv2.imencode(".jpg", np.zeros((48, 64, 3), np.uint8))[1].tobytes()
+
+
+class Beeper:
+    """A tenth of a second for each character."""
+
+    fault = None
+    warmed = False
+
+    def warm(self):
+        self.speak("1")
+        self.warmed = True
+
+    def speak(self, text):
+        if self.fault:
+            raise self.fault
+        with wave.open(file := io.BytesIO(), "wb") as sound:
+            sound.setparams((1, 2, 8000, 0, "NONE", ""))
+            sound.writeframes(b"\0\x10" * 800 * len(text))
+        return file.getvalue()
+
+
+class Waver:
+    """Perception, tracker, reader and overlay in one: someone waves from the first frame on."""
+
+    load_fault = see_fault = wave = None
+    trackers = drawn = 0
+
+    def load(self):
+        if self.load_fault:
+            raise self.load_fault
+
+    def tracker(self, live):
+        self.trackers += 1
+        return self
+
+    def reader(self):
+        self.wave = None
+        return self
+
+    def see(self, frame):
+        if self.see_fault:
+            raise self.see_fault
+        return frame
+
+    def read(self, scene):
+        started = () if self.wave else (CueEvent(1, Cue.WAVED, scene.time, None, scene.time, 0.9),)
+        self.wave = self.wave or started[0]
+        return Reading(scene.time, (ScoredPerson(1, (0, 0, 1, 1), {}, 1, 1, 0),), started, (self.wave,))
+
+    def finish(self):
+        return Reading(0, (), ended=(CueEvent(1, Cue.WAVED, self.wave.start, self.wave.at, self.wave.at, 0.9),))
+
+    def draw(self, image, scene, reading):
+        self.drawn += 1
+        return image
+
+    def close(self):
+        pass
+
+
+class Unpluggable(Sota):
+    unplugged = False
+
+    async def check(self):
+        self._need_cable()
+        return await super().check()
+
+    async def perform(self, wav, gesture):
+        self._need_cable()
+        await super().perform(wav, gesture)
+
+    def _need_cable(self):
+        if self.unplugged:
+            raise RobotError("The robot does not answer.")
+
+
+class Rig:
+    def __init__(self):
+        self.voice, self.vision = Beeper(), Waver()
+
+    @asynccontextmanager
+    async def running(self):
+        async with Simulator() as self.simulator:
+            self.robot = Unpluggable("127.0.0.1", self.simulator.port)
+            station = Station(
+                Settings(), Phrasebook.built_in("en"), self.vision, self.voice, self.robot, self.simulator
+            )
+            async with station.running():
+                yield station
+
+    def received(self, command):
+        return sum(name == command for name, _ in self.simulator.received)
+
+
+@pytest.fixture
+def rig(monkeypatch):
+    rig = Rig()
+    monkeypatch.setattr(feed, "Overlay", lambda: rig.vision)
+    for module, delay in ((warmup, "RETRY_S"), (performer, "CHECK_EVERY_S"), (live, "RESTART_S")):
+        monkeypatch.setattr(module, delay, 0.2)
+    return rig
+
+
+def on_a_loop(test):
+    return wraps(test)(lambda **fixtures: asyncio.run(test(**fixtures)))
+
+
+async def until(condition, pushing=None):
+    async with asyncio.timeout(20):
+        while not condition():
+            if pushing:
+                pushing.push_frame(JPEG)
+            await asyncio.sleep(0.02)
+
+
+def states(station):
+    return [proposal.state for proposal in station.proposals()]
+
+
+@on_a_loop
+async def test_a_wave_reaches_the_robot_only_once_approved(rig):
+    async with rig.running() as station:
+        await until(station.proposals, pushing=station)
+        await asyncio.sleep(0.3)
+        assert rig.voice.warmed
+        assert {name for name, _ in rig.simulator.received} == {"read_axes"}
+        station.approve(1, "Hi")
+        await until(lambda: states(station) == ["spoken"])
+        assert (rig.received("play_wav"), rig.received("play_motion")) == (1, 1)
+
+
+@on_a_loop
+async def test_stop_silences_the_robot_and_drops_what_waits(rig):
+    async with rig.running() as station:
+        station.say("A line that takes several seconds to say to its end. " * 5, Gesture.TALK)
+        station.say("Never heard")
+        await until(rig.simulator.sounding)
+        station.stop()
+        await until(lambda: not rig.simulator.sounding())
+        station.set_mode(Mode.AUTONOMOUS)
+        await asyncio.sleep(0.3)
+        assert (states(station), rig.received("play_wav")) == (["interrupted", "expired"], 1)
+
+
+@on_a_loop
+async def test_an_exit_in_mid_line_leaves_the_robot_silent_and_at_rest(rig):
+    async with rig.running() as station:
+        station.say("A line that takes several seconds to say to its end.", Gesture.RAISE_HAND)
+        await until(lambda: rig.simulator.angles() != pytest.approx(REST, abs=20))
+    await asyncio.sleep(0.1)
+    assert not rig.simulator.sounding()
+    assert rig.simulator.angles() == pytest.approx(REST, abs=1)
+
+
+@pytest.mark.parametrize("part", ["robot", "voice"])
+@on_a_loop
+async def test_a_fault_fails_the_line_shows_in_health_and_clears_alone(rig, part):
+    def health():
+        return getattr(station.health(), part)
+
+    async with rig.running() as station:
+        await until(lambda: health().state == "ok")
+        rig.robot.unplugged = part == "robot"
+        rig.voice.fault = AizuError("The voice does not answer.") if part == "voice" else None
+        station.say("Hi")
+        await until(lambda: states(station) == ["failed"])
+        assert station.proposals()[0].error == health().detail == f"The {part} does not answer."
+        rig.robot.unplugged, rig.voice.fault = False, None
+        await until(lambda: health().state == "ok")
+        station.say("Hi")
+        await until(lambda: states(station) == ["failed", "spoken"])
+        assert rig.received("play_wav") == 1
+
+
+@on_a_loop
+async def test_a_lost_camera_is_reported_ends_its_cues_and_recovers(rig, monkeypatch):
+    monkeypatch.setattr(cameras, "LOST_AFTER_S", 0.5)
+
+    def reported():
+        return [e.state for e in station.recent_events() if isinstance(e, HealthChanged) and e.part == "camera"]
+
+    async with rig.running() as station:
+        await until(station.people, pushing=station)
+        await until(lambda: reported()[-1:] == ["lost"] and station.cue_events()[0].end)
+        assert station.people() == ()
+        await until(lambda: reported()[-1] == "ok" and station.people(), pushing=station)
+
+
+@on_a_loop
+async def test_a_change_of_source_ends_the_visits_and_takes_a_new_tracker(rig):
+    async with rig.running() as station:
+        await until(station.proposals, pushing=station)
+        station.use_source("browser")
+        assert any(isinstance(event, VisitEnded) for event in station.recent_events())
+        await until(lambda: states(station) == ["expired", "pending"], pushing=station)
+        assert rig.vision.trackers == 2
+
+
+@pytest.mark.parametrize("fault", ["load_fault", "see_fault"])
+@on_a_loop
+async def test_vision_that_fails_says_why_and_starts_again(rig, fault):
+    setattr(rig.vision, fault, ModelError("No model."))
+    async with rig.running() as station:
+        await until(lambda: station.health().vision.detail == "No model.", pushing=station)
+        assert (await station.simulate_cue(1, Cue.WAVED)).state == "pending"
+        setattr(rig.vision, fault, None)
+        await until(lambda: station.health().vision.state == "ok" and station.people(), pushing=station)
+
+
+@on_a_loop
+async def test_the_overlay_is_drawn_only_while_watched_and_a_slow_viewer_skips(rig):
+    async with rig.running() as station:
+        await until(lambda: station.health().fps, pushing=station)
+        assert rig.vision.drawn == 0
+        with station.watch() as pictures:
+            await until(lambda: rig.vision.drawn > 3, pushing=station)
+            assert pictures.qsize() == 1
+            assert pictures.get_nowait().startswith(b"\xff\xd8")

@@ -1,0 +1,58 @@
+import pytest
+
+from engine.errors import AizuError
+from engine.settings import SourceKind, load_settings
+
+
+@pytest.fixture(autouse=True)
+def toml(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return tmp_path / "aizu.toml"
+
+
+def test_an_option_beats_a_variable_which_beats_the_file(toml, monkeypatch):
+    toml.write_text('port = 1\nseed = 1\nlanguage = "JA"\nsource = 0\n')
+    monkeypatch.setenv("AIZU_PORT", "2")
+    monkeypatch.setenv("AIZU_SEED", "2")
+    settings = load_settings(port=3, seed=None)
+    assert (settings.port, settings.seed, settings.language) == (3, 2, "ja")
+    assert SourceKind.of(settings.source) == "device"
+
+
+def test_a_file_saved_by_notepad_is_read(toml):
+    toml.write_bytes('station = "入口"\r\n'.encode("utf-8-sig"))
+    assert load_settings().station == "入口"
+
+
+def test_extra_cues_are_a_plain_list_in_a_variable(monkeypatch):
+    monkeypatch.setenv("AIZU_EXTRA_CUES", "watching, Wandering")
+    assert load_settings().extra_cues == {"watching", "wandering"}
+
+
+@pytest.mark.parametrize(
+    ("robot", "address"), [("simulator", None), ("sota.local", ("sota.local", 22222)), ("[::1]:9", ("::1", 9))]
+)
+def test_robot_addresses(robot, address):
+    assert load_settings(robot=robot).robot_address == address
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('mode = "manual"', "mode is wrong.*supervised"),
+        ('source = "visit.mp4"', "no file 'visit.mp4'"),
+        ('robot = "sota:x"', "robot is wrong"),
+        ('robot = "tcp://sota"', "HOST:PORT"),
+        ('extra_cues = ["dancing"]', "extra_cues is wrong"),
+        ("prot = 1", "no setting called prot"),
+        ("port = ", "aizu.toml"),
+    ],
+)
+def test_a_wrong_setting_is_named(toml, text, cause):
+    toml.write_text(text)
+    with pytest.raises(AizuError, match=cause):
+        load_settings()
+
+
+def test_a_cameras_password_is_not_printed():
+    assert "secret" not in repr(load_settings(source="rtsp://me:secret@camera/live"))
