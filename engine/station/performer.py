@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-from engine.speech.voices import Voice
+from engine.speech.voices import SpeechError, Voice
 from engine.station.core import Core
 from engine.station.health import OK, Condition, PartState, failure
 from engine.station.proposal import Proposal, State
@@ -88,8 +88,10 @@ class Performer:
         try:
             wav = await self._synthesise(line.text) if line.text else None
         except Exception as error:  # noqa: BLE001 - the operator is told, and the voice is loaded again
-            self._warmup.report(failure(error))
-            proposals.finish(line.id, State.FAILED, self._clock(), self._warmup.condition.detail)
+            fault = failure(error)
+            if not isinstance(error, SpeechError):  # that is the line's fault, not the voice's
+                self._warmup.report(fault)
+            proposals.finish(line.id, State.FAILED, self._clock(), fault.detail)
             return
         if not proposals.begin(line.id, self._clock()):
             return

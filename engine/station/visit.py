@@ -62,7 +62,9 @@ class Visit:
         if theirs and proposal.is_open:
             self.lines[proposal.id] = proposal
         if self.greeting and self.greeting.id == proposal.id:
-            self.greeting = proposal
+            # A companion's greeting that was withdrawn early, as when the companion left, leaves them their own turn.
+            withdrawn = proposal.state is State.EXPIRED and now < proposal.expires_at
+            self.greeting = None if withdrawn and not theirs else proposal
         if proposal.text and proposal.state is State.SPOKEN and (theirs or self.greeting is proposal):
             self.conversation.voiced(proposal.text, to_them=theirs)
             self.voiced_at = now

@@ -132,6 +132,14 @@ def test_a_group_gets_one_greeting_and_one_farewell(shop):
     assert shop.spoken[0].text in shop.history(group[2])
 
 
+def test_whoever_stays_is_greeted_if_their_companion_leaves_before_approval(supervised):
+    first, _ = supervised.enters(distance_m=1), supervised.enters(distance_m=1.2)
+    supervised.wait(3)
+    first.visible = False
+    supervised.wait(5)
+    assert [(line.person, line.state) for line in supervised.proposals] == [(1, "expired"), (2, "pending")]
+
+
 def test_a_later_visitor_gets_their_own_greeting(shop):
     shop.enters(distance_m=1)
     shop.wait(10)
