@@ -1,0 +1,75 @@
+"""The cues in an uploaded clip, and in the live picture."""
+
+import asyncio
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+from fastapi import APIRouter, HTTPException, Request, UploadFile
+from pydantic import BaseModel
+
+from engine.cues.clips import ClipCues, analyse
+from engine.cues.perception import Perception
+from engine.cues.readings import CueEvent
+from engine.cues.vocabulary import Cue
+from engine.vision.frames import Box
+from engine.vision.video import Video
+from ui.api.inputs import TheStation
+
+MAX_UPLOADS = 8  # the one under analysis and those that wait
+
+router = APIRouter(tags=["cues"])
+
+
+class LivePerson(BaseModel):
+    id: int
+    box: Box
+    scores: dict[Cue, float]
+
+
+class LiveCues(BaseModel):
+    people: list[LivePerson]
+    events: list[CueEvent]
+
+
+class Analyses:
+    """Analyses uploads one at a time on a thread of their own, which leaves a core to the live view."""
+
+    def __init__(self, perception: Perception) -> None:
+        self._perception = perception
+        self._thread = ThreadPoolExecutor(1, "upload")
+        self._places = asyncio.Semaphore(MAX_UPLOADS)
+
+    async def run(self, request: Request, upload: UploadFile, frames: bool) -> ClipCues:
+        if self._places.locked():
+            raise HTTPException(429, f"{MAX_UPLOADS} videos are waiting for analysis. Send this one again later.")
+        abandoned = threading.Event()
+        async with self._places:
+            leaving = asyncio.ensure_future(request.receive())  # after the body, only a disconnect can come
+            leaving.add_done_callback(lambda _: abandoned.set())
+            try:
+                return await asyncio.wrap_future(self._thread.submit(self._analyse, upload, frames, abandoned))
+            finally:
+                leaving.cancel()
+
+    def _analyse(self, upload: UploadFile, frames: bool, abandoned: threading.Event) -> ClipCues:
+        def go_on(_done_s: float) -> None:
+            if abandoned.is_set():
+                raise HTTPException(400, "The client left before the analysis ended.")
+
+        with Video(upload.file, upload.filename) as video:
+            self._perception.load()
+            return analyse(video, self._perception, frames=frames, progress=go_on)
+
+
+@router.post("/cues", response_model_exclude_none=True)
+async def clip_cues(request: Request, video: UploadFile, frames: bool = False) -> ClipCues:
+    """Analyse a clip. Touches neither the live state nor the robot, and keeps nothing."""
+    analyses: Analyses = request.app.state.analyses
+    return await analyses.run(request, video, frames)
+
+
+@router.get("/cues")
+async def live_cues(station: TheStation) -> LiveCues:
+    """Who is in view, and the most recent events. A running event's `end` is null."""
+    people = [LivePerson(id=person.id, box=person.box, scores=dict(person.scores)) for person in station.people()]
+    return LiveCues(people=people, events=station.cue_events())

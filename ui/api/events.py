@@ -1,0 +1,19 @@
+"""Everything that happens, as it happens."""
+
+from fastapi import APIRouter, WebSocket
+
+from ui.api.inputs import TheStation
+from ui.sockets import converse
+
+router = APIRouter()
+
+
+@router.websocket("/events")
+async def events(socket: WebSocket, station: TheStation) -> None:
+    with station.subscribe() as queue:  # before the handshake ends, so that a client misses nothing that it then causes
+
+        async def speak() -> None:
+            while True:
+                await socket.send_json((await queue.get()).as_json(station.settings.station))
+
+        await converse(socket, speak)

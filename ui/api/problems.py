@@ -1,0 +1,40 @@
+"""Faults as HTTP answers: a status, and one sentence that names the cause."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel
+
+from engine.errors import AizuError, ModelError
+from engine.station.errors import ConflictError, UnknownProposalError
+
+_STATUS = {UnknownProposalError: 404, ConflictError: 409, ModelError: 503}
+
+
+class Problem(BaseModel):
+    detail: str
+
+
+def answer_faults(app: FastAPI) -> None:
+    @app.exception_handler(AizuError)
+    async def refused(_: Request, fault: AizuError) -> JSONResponse:
+        status = next((status for kind, status in _STATUS.items() if isinstance(fault, kind)), 422)
+        return JSONResponse({"detail": str(fault)}, status)
+
+    @app.exception_handler(RequestValidationError)
+    async def invalid(_: Request, error: RequestValidationError) -> JSONResponse:
+        return JSONResponse({"detail": " ".join(_describe(fault) for fault in error.errors()[:5])}, 422)
+
+
+def _describe(fault: Mapping[str, Any]) -> str:
+    field = ".".join(map(str, fault["loc"][1:])) or "body"
+    if fault["type"] == "json_invalid":
+        return f"The body is not JSON: {fault['ctx']['error']}."
+    if isinstance(fault["input"], bytes):
+        return "The body must be JSON, sent with Content-Type: application/json."
+    if fault["type"] == "enum":
+        return f"Unknown {field} {fault['input']!r:.60}: use {fault['ctx']['expected']}."
+    return f"{field}: {fault['msg']}."

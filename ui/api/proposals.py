@@ -1,0 +1,30 @@
+"""Lines that wait for a decision."""
+
+from fastapi import APIRouter
+
+from engine.station.proposal import Proposal
+from ui.api.inputs import Body, Text, TheStation
+
+router = APIRouter(prefix="/proposals", tags=["proposals"])
+
+
+class Edit(Body):
+    text: Text | None = None
+
+
+@router.get("")
+async def recent(station: TheStation) -> list[Proposal]:
+    """The recent ones, oldest first."""
+    return station.proposals()
+
+
+@router.post("/{id}/approve")
+async def approve(station: TheStation, id: int, body: Edit | None = None) -> Proposal:
+    """Send it to the robot, with other words if `text` is given. 409 when it is no longer pending."""
+    return station.approve(id, body.text if body else None)
+
+
+@router.post("/{id}/reject")
+async def reject(station: TheStation, id: int) -> Proposal:
+    """409 when it is no longer pending."""
+    return station.reject(id)

@@ -1,0 +1,73 @@
+"""Trying the dialogue with nobody there."""
+
+from typing import Annotated
+
+from fastapi import APIRouter
+from pydantic import BaseModel, Field
+
+from engine.cues.vocabulary import Cue
+from engine.dialogue.history import Line, Role, Turn
+from engine.dialogue.reasons import Reason
+from engine.station.proposal import Proposal
+from ui.api.inputs import Body, Text, TheStation
+
+MAX_HISTORY_TURNS = 200
+
+router = APIRouter(tags=["simulate"])
+
+
+class Visitor(Body):
+    person: Annotated[int, Field(ge=0, le=1_000_000_000)] = 1
+
+
+class VisitorCue(Visitor):
+    cue: Cue
+
+
+class VisitorSpeech(Visitor):
+    text: Text
+
+
+class Outcome(BaseModel):
+    """The proposal that it led to, or why there is none."""
+
+    proposal: Proposal | None = None
+    reason: Reason | None = None
+
+    @classmethod
+    def of(cls, result: Proposal | Reason) -> "Outcome":
+        return cls(reason=result) if isinstance(result, Reason) else cls(proposal=result)
+
+
+class HistoryTurn(Body):
+    role: Role
+    text: Text
+
+
+class History(Body):
+    history: Annotated[list[HistoryTurn], Field(max_length=MAX_HISTORY_TURNS)]
+
+
+@router.post("/simulate/cue")
+async def simulate_cue(station: TheStation, body: VisitorCue) -> Outcome:
+    """A virtual visitor gives a cue. They stay until `walked_away` or a time-out."""
+    return Outcome.of(await station.simulate_cue(body.person, body.cue))
+
+
+@router.post("/simulate/speech")
+async def simulate_speech(station: TheStation, body: VisitorSpeech) -> Outcome:
+    """A virtual visitor speaks."""
+    return Outcome.of(await station.simulate_speech(body.person, body.text))
+
+
+@router.post("/simulate/reset")
+async def reset(station: TheStation) -> dict[str, str]:
+    """End all visits and clear the proposals. Answers with an empty object."""
+    station.reset()
+    return {}
+
+
+@router.post("/reply")
+async def reply(station: TheStation, body: History) -> Line:
+    """What the robot would say next. Touches no live state. `text` is null for silence."""
+    return await station.reply([Turn(turn.role, turn.text) for turn in body.history])

@@ -1,0 +1,15 @@
+"""The `aizu` command."""
+
+import typer
+
+from ui.commands.cues import cues
+from ui.commands.serve import serve
+
+app = typer.Typer(
+    help="Lets a shop's Sota robot answer what customers do, not only what they say.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command()(serve)
+app.command()(cues)

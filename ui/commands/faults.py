@@ -1,0 +1,33 @@
+"""How a command tells the user what to mend."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import typer
+
+from engine.errors import AizuError
+
+
+def tell(fault: AizuError) -> None:
+    typer.secho(f"Error: {fault}", fg="red", err=True)
+
+
+@contextmanager
+def exit_on_fault() -> Iterator[None]:
+    """Ends the command with the fault's message, status 1 and no traceback."""
+    try:
+        yield
+    except AizuError as fault:
+        tell(fault)
+        raise typer.Exit(1) from None
+
+
+def require_opencv() -> None:
+    """A minimal Linux lacks two libraries that OpenCV links to, and the loader's own message names no package."""
+    try:
+        import cv2  # noqa: F401
+    except ImportError as error:
+        raise AizuError(
+            f"OpenCV cannot start ({error}). On Debian or Ubuntu, install its system libraries: "
+            "sudo apt-get install libgl1 libglib2.0-0"
+        ) from error

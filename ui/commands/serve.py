@@ -1,0 +1,65 @@
+"""`aizu serve`: the console and the HTTP API."""
+
+import errno
+import secrets
+import socket
+from typing import Annotated, Any
+
+import typer
+
+from engine.errors import AizuError
+from ui.commands.faults import exit_on_fault, require_opencv
+
+
+def _option(metavar: str, text: str, default: str | bool = False) -> Any:
+    """The settings hold the real defaults and check the values, wherever those come from."""
+    return typer.Option(metavar=metavar, help=text, show_default=default)
+
+
+def serve(
+    host: Annotated[str | None, _option("ADDRESS", "Where to listen.", "127.0.0.1")] = None,
+    port: Annotated[int | None, _option("N", "0 picks a free port.", "7860")] = None,
+    source: Annotated[
+        str | None, _option("CAMERA", "browser, a device number, a file, a URL, sample or none.", "browser")
+    ] = None,
+    mode: Annotated[str | None, _option("NAME", "supervised or autonomous.", "supervised")] = None,
+    robot: Annotated[str | None, _option("WHERE", "simulator, or a Sota's HOST or HOST:PORT.", "simulator")] = None,
+    password: Annotated[
+        str | None,
+        typer.Option(metavar="SECRET", envvar="AIZU_PASSWORD", help="Generated if the host is not loopback."),
+    ] = None,
+    language: Annotated[str | None, _option("CODE", "en or ja, for the robot and the console.", "en")] = None,
+    detector: Annotated[str | None, _option("MODEL", "A transformers detector, by hub name or folder.")] = None,
+    seed: Annotated[int | None, _option("N", "Makes the choice of phrases repeatable.")] = None,
+) -> None:
+    """Start the console and the HTTP API. Options can also be AIZU_* variables or keys of aizu.toml."""
+    with exit_on_fault():
+        require_opencv()
+        from engine.settings import load_settings
+        from ui.access import Access, is_loopback
+
+        settings = load_settings(
+            host=host, port=port, source=source, mode=mode, robot=robot, language=language, detector=detector, seed=seed
+        )
+        if password is not None and not (password.isascii() and password.isprintable() and password.strip()):
+            raise AizuError("The password must be ASCII letters, digits or signs, since it travels in a header.")
+        with listen(settings.host, settings.port) as listener:
+            if password is None and not is_loopback(settings.host):
+                password = secrets.token_urlsafe(12)
+                typer.echo(f"Other devices can reach this address, so it has a password: {password}")
+            typer.echo("Starting Aizu ...")
+            from ui.server import run
+
+            run(settings, Access(settings.host, listener.getsockname()[1], password), listener)
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """Takes the port before the slow imports, so that a clash is reported at once."""
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise AizuError(f"Port {port} is in use. Stop what runs there, or choose another with --port.") from error
+        raise AizuError(f"Cannot listen on host {host}, port {port}: {error.strerror}.") from error
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # asyncio does this only for sockets that it made
+    return listener

@@ -1,0 +1,1 @@
+"""The page that staff use: its layout, its sockets and its files."""

@@ -1,0 +1,100 @@
+"""Pictures from a browser, and the sample visit in their place."""
+
+import asyncio
+import time
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Depends, WebSocket
+from starlette.requests import HTTPConnection
+
+from engine.errors import VideoError
+from engine.settings import SourceKind
+from engine.station.station import Station
+from ui.api.inputs import TheStation
+from ui.sockets import converse
+
+FRAME_INTERVAL_S = 1 / 15
+TAKEN = 4000  # close code: another tab supplies the camera
+UNREADABLE = 1003  # close code: the frame is no picture
+
+Feed = Literal["webcam", "file"]
+
+router = APIRouter(prefix="/console", include_in_schema=False)
+
+
+class Supply:
+    """Which one tab supplies the camera."""
+
+    def __init__(self, station: Station) -> None:
+        self._station = station
+        self._usual = station.settings.source
+        self.socket: WebSocket | None = None
+        self.feed: Feed | None = None
+
+    def take(self, socket: WebSocket, feed: Feed, *, insist: bool) -> None:
+        """A tab that has merely opened or reconnected does not insist, and so interrupts nothing."""
+        if insist:
+            self._station.use_source(SourceKind.BROWSER)
+        if insist or (self.socket is None and self._usual == SourceKind.BROWSER):
+            self.socket, self.feed = socket, feed
+
+    def leave(self, socket: WebSocket) -> None:
+        if self.socket is socket:
+            self.socket = self.feed = None
+            if self._station.source is SourceKind.BROWSER or self._usual != SourceKind.BROWSER:
+                self._station.use_source(self._usual)
+
+    def end_sample(self) -> None:
+        if self._station.source is SourceKind.SAMPLE:
+            usual = SourceKind.NONE if self._usual == SourceKind.SAMPLE else self._usual
+            self._station.use_source(SourceKind.BROWSER if self.socket else usual)
+
+
+async def _supply(connection: HTTPConnection) -> Supply:
+    supply: Supply = connection.app.state.supply
+    return supply
+
+
+TheSupply = Annotated[Supply, Depends(_supply)]
+
+
+@router.websocket("/camera")
+async def camera(
+    socket: WebSocket, station: TheStation, supply: TheSupply, feed: Feed = "webcam", insist: bool = False
+) -> None:
+    """Asks for one JPEG at a time. None can queue up, and a hidden tab, whose timers sleep, keeps its rate."""
+    frames: asyncio.Queue[bytes] = asyncio.Queue(1)
+
+    def hear(jpeg: bytes) -> None:
+        if frames.empty():
+            frames.put_nowait(jpeg)
+
+    async def ask() -> None:
+        due = time.monotonic()
+        while supply.socket is socket:
+            await socket.send_text("next")
+            jpeg = await frames.get()
+            try:
+                if jpeg and supply.socket is socket:
+                    station.push_frame(jpeg)
+            except VideoError:
+                return await socket.close(UNREADABLE, "A frame must be a JPEG picture.")
+            due = max(due + FRAME_INTERVAL_S, time.monotonic())
+            await asyncio.sleep(due - time.monotonic())
+        return await socket.close(TAKEN, "Another tab supplies the camera.")
+
+    supply.take(socket, feed, insist=insist)
+    try:
+        await converse(socket, ask, hear)
+    finally:
+        supply.leave(socket)
+
+
+@router.post("/sample", status_code=204)
+async def play_sample(station: TheStation) -> None:
+    station.use_source(SourceKind.SAMPLE)
+
+
+@router.delete("/sample", status_code=204)
+async def end_sample(supply: TheSupply) -> None:
+    supply.end_sample()

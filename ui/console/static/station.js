@@ -1,0 +1,64 @@
+// This tab's copy of the station's state. The server owns it: panels read it, and change it only by asking the server.
+import { keepOpen, request } from "./server.js";
+
+const KEPT_TURNS = 100;
+const SILENT_MS = 5000; // the server writes twice a second
+
+// `turns` holds the cue, speech and proposal events, oldest first. A proposal keeps its place as its state changes.
+export const station = { connected: false, mode: null, stopped: false, health: null, feed: null, turns: [] };
+const updates = new EventTarget(); // a fault in one panel stops no other
+let clockOffset = 0;
+let current = null; // the socket that `turns` came from
+let silence;
+
+export const now = () => performance.now() / 1000 + clockOffset;
+export const proposals = () => station.turns.flatMap((turn) => turn.proposal ?? []);
+
+export function feedName() {
+  const { source } = station.health;
+  if (source === "sample") return "replay";
+  return source === "file" || (source === "browser" && station.feed === "file") ? "file" : "live";
+}
+
+export function watch(watcher) {
+  updates.addEventListener("update", watcher);
+  if (station.health) watcher();
+}
+
+export function update(changes = {}) {
+  Object.assign(station, changes);
+  if (station.health) updates.dispatchEvent(new Event("update"));
+}
+
+function take(event) {
+  const { turns } = station;
+  if (event.type === "reset") turns.length = 0;
+  if (event.type === "cue" || event.type === "speech") turns.push(event);
+  if (event.type === "proposal") {
+    const index = turns.findIndex((turn) => turn.proposal?.id === event.proposal.id);
+    turns[index < 0 ? turns.length : index] = event;
+  }
+  if (event.type === "unanswered") {
+    const { person, virtual, trigger, reason } = event;
+    const index = turns.findLastIndex((at) => at.person === person && at.virtual === virtual && (at.cue ?? at.type) === trigger);
+    if (index >= 0) turns[index] = { ...turns[index], reason };
+  }
+  if (turns.length > KEPT_TURNS) turns.shift();
+}
+
+function receive(data, socket) {
+  const { now, events, ...status } = JSON.parse(data);
+  // Ids start again with the server, so nothing from an earlier connection may be approved.
+  if (socket !== current) update({ turns: [] });
+  current = socket;
+  clockOffset = now - performance.now() / 1000;
+  events.forEach(take);
+  clearTimeout(silence);
+  silence = setTimeout(() => update({ connected: false }), SILENT_MS);
+  update({ ...status, connected: true });
+}
+
+keepOpen("/console/state", receive, () => {
+  update({ connected: false });
+  request("/mode").catch(() => {}); // a socket cannot tell a lapsed login from an absent server; this can
+});

@@ -1,0 +1,98 @@
+// This tab as the station's camera: its webcam, or a video file played in the webcam's place.
+import { openSocket } from "./server.js";
+import { update } from "./station.js";
+
+const LONG_SIDE = 640;
+const JPEG_QUALITY = 0.8;
+const RETRY_MS = 1000;
+const LINGER_MS = 6000; // on a file's last frame: its people leave with it, and their proposals expire
+const TAKEN = 4000; // the server's close code when another tab supplies the camera
+const PROBLEMS = { NotAllowedError: "denied", NotFoundError: "missing", OverconstrainedError: "missing" };
+
+// `problem` is why the webcam gives no picture: asking, insecure, denied, missing or busy.
+export const supply = { feed: null, problem: null };
+export const isSupplying = () => supply.feed !== null;
+
+const canvas = document.createElement("canvas");
+let current = null; // { video, socket }
+
+function change(feed, problem = null) {
+  Object.assign(supply, { feed, problem });
+  update();
+}
+
+export function stopSupply(problem = null) {
+  const ended = current;
+  current = null;
+  if (ended) release(ended);
+  change(null, problem);
+}
+
+function release({ video, socket }) {
+  socket?.close();
+  video.pause();
+  for (const track of video.srcObject?.getTracks() ?? []) track.stop();
+  URL.revokeObjectURL(video.src);
+}
+
+const newVideo = (source) => Object.assign(document.createElement("video"), { muted: true, playsInline: true }, source);
+
+export async function supplyWebcam({ insist }) {
+  if (!navigator.mediaDevices) return stopSupply("insecure");
+  stopSupply("asking");
+  const mine = (current = { video: newVideo() });
+  try {
+    mine.video.srcObject = await navigator.mediaDevices.getUserMedia({ video: { width: LONG_SIDE, height: 480, facingMode: "user" } });
+    await mine.video.play();
+  } catch (error) {
+    if (current === mine) stopSupply(PROBLEMS[error.name] ?? "busy");
+  }
+  if (current !== mine) return release(mine);
+  mine.video.srcObject.getVideoTracks()[0].onended = () => stopSupply("missing");
+  send(mine, "webcam", insist);
+}
+
+// Resolves to whether the browser can play it. When it is over, the webcam comes back if it was on.
+export async function supplyFile(file) {
+  const video = newVideo({ src: URL.createObjectURL(file) });
+  const playable = await video.play().then(() => video.videoWidth > 0, () => false);
+  if (!playable) {
+    release({ video });
+    return false;
+  }
+  const backToWebcam = supply.feed === "webcam" || Boolean(current?.backToWebcam);
+  stopSupply();
+  current = { video, backToWebcam };
+  video.onended = video.onerror = () => setTimeout(() => current?.video === video && endFile(), LINGER_MS);
+  send(current, "file", true);
+  return true;
+}
+
+export function endFile() {
+  if (supply.feed !== "file") return;
+  if (current.backToWebcam) supplyWebcam({ insist: true });
+  else stopSupply();
+}
+
+function send(mine, feed, insist) {
+  if (current !== mine) return;
+  const socket = (mine.socket = openSocket(`/console/camera?feed=${feed}&insist=${insist}`));
+  socket.onmessage = () => socket.readyState === WebSocket.OPEN && socket.send(grab(mine.video));
+  socket.onclose = ({ code }) => {
+    if (code !== TAKEN) setTimeout(() => send(mine, feed, false), RETRY_MS);
+    else if (current === mine) stopSupply();
+  };
+  change(feed);
+}
+
+// The picture as a JPEG, unmirrored. toBlob would wait until the browser is idle, which a busy one never is.
+function grab(video) {
+  if (video.readyState < video.HAVE_CURRENT_DATA || video.srcObject?.getVideoTracks()[0].muted) return new Uint8Array();
+  const scale = Math.min(1, LONG_SIDE / Math.max(video.videoWidth, video.videoHeight));
+  [canvas.width, canvas.height] = [Math.round(video.videoWidth * scale), Math.round(video.videoHeight * scale)];
+  canvas.getContext("2d").drawImage(video, 0, 0, canvas.width, canvas.height);
+  const text = atob(canvas.toDataURL("image/jpeg", JPEG_QUALITY).split(",")[1]);
+  const jpeg = new Uint8Array(text.length);
+  for (let index = 0; index < text.length; index++) jpeg[index] = text.charCodeAt(index);
+  return jpeg;
+}

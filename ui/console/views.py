@@ -1,0 +1,91 @@
+"""What an open tab is sent. Each kind has its own socket, so a picture or a sound never delays a proposal."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import asdict
+
+from fastapi import APIRouter, WebSocket
+
+from engine.station.broadcast import Broadcast
+from robot.simulator import Silence, Sound
+from ui.api.inputs import TheStation
+from ui.console.cameras import TheSupply
+from ui.sockets import converse
+
+STATUS_INTERVAL_S = 0.5
+POSE_INTERVAL_S = 1 / 30
+
+router = APIRouter(prefix="/console")
+
+
+@router.websocket("/state")
+async def state(socket: WebSocket, station: TheStation, supply: TheSupply) -> None:
+    """The station's state, with the events since the last message. The first one brings the recent past."""
+
+    async def speak() -> None:
+        with station.subscribe() as queue:
+            events = station.recent_events()
+            while True:
+                await socket.send_json(
+                    {
+                        "now": station.now(),
+                        "mode": station.mode,
+                        "stopped": station.stopped,
+                        "health": asdict(station.health()),
+                        "feed": supply.feed,
+                        "events": [event.as_json(station.settings.station) for event in events],
+                    }
+                )
+                events = []
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(STATUS_INTERVAL_S):
+                        events.append(await queue.get())
+                events += [queue.get_nowait() for _ in range(queue.qsize())]
+
+    await converse(socket, speak)
+
+
+@router.websocket("/picture")
+async def picture(socket: WebSocket, station: TheStation) -> None:
+    """The newest JPEG, each time the tab says that it has drawn the last. A slow tab skips the ones between."""
+    drawn = asyncio.Event()
+
+    async def speak() -> None:
+        with station.watch() as pictures:
+            while True:
+                jpeg = await pictures.get()
+                drawn.clear()
+                await socket.send_bytes(jpeg)
+                await drawn.wait()
+
+    await converse(socket, speak, lambda _: drawn.set())
+
+
+@router.websocket("/robot")
+async def robot(socket: WebSocket, station: TheStation) -> None:
+    """The simulator's servo angles when they change, each WAV that it plays, and word when one is cut off."""
+    simulator = station.simulator
+    if simulator is None:
+        return await socket.close()
+    sounds: Broadcast[Sound | Silence] = Broadcast(1)
+
+    async def speak() -> None:
+        shown = None
+        with sounds.listen() as queue:
+            while True:
+                if not queue.empty():
+                    sound = queue.get_nowait()
+                    if isinstance(sound, Sound):
+                        await socket.send_bytes(sound.wav)
+                    else:
+                        await socket.send_json({"silence": True})
+                angles = {servo: round(angle, 1) for servo, angle in simulator.angles().items()}
+                if angles != shown:
+                    await socket.send_json({"angles": (shown := angles)})
+                await asyncio.sleep(POSE_INTERVAL_S)
+
+    unsubscribe = simulator.subscribe(sounds.send)
+    try:
+        return await converse(socket, speak)
+    finally:
+        unsubscribe()

@@ -1,0 +1,65 @@
+"""Puts the API and the console in one web server."""
+
+import asyncio
+import signal
+import socket
+from importlib.metadata import version
+
+import uvicorn
+from fastapi import FastAPI
+
+from engine.build import open_station
+from engine.settings import Settings
+from engine.station.station import Station
+from ui.access import Access, Guard
+from ui.api import control, cues, events, proposals, simulate
+from ui.api.problems import Problem, answer_faults
+from ui.console.login import login_page, login_router
+from ui.console.page import mount_console
+from ui.limits import MAX_MESSAGE_BYTES, SizeLimit
+
+
+def create_app(station: Station, access: Access) -> FastAPI:
+    app = FastAPI(
+        title="Aizu",
+        version=version("aizu"),
+        docs_url=None,  # these two pages load their scripts from another host
+        redoc_url=None,
+        responses={"4XX": {"model": Problem, "description": "The request was turned down."}},
+    )
+    app.state.station = station
+    app.state.analyses = cues.Analyses(station.perception)
+    answer_faults(app)
+    for group in (cues, simulate, proposals, control, events):
+        app.include_router(group.router)
+    app.include_router(login_router(access, station.settings.language))
+    mount_console(app, station)
+    app.add_middleware(SizeLimit)
+    app.add_middleware(Guard, access, login_page(station.settings.language))
+    return app
+
+
+def create_server(station: Station, access: Access) -> uvicorn.Server:
+    config = uvicorn.Config(
+        create_app(station, access),
+        log_level="warning",
+        ws_max_size=MAX_MESSAGE_BYTES,
+        ws_per_message_deflate=False,  # JPEG does not shrink
+        timeout_graceful_shutdown=2,
+    )
+    return uvicorn.Server(config)
+
+
+def run(settings: Settings, access: Access, listener: socket.socket) -> None:
+    """Serves until Ctrl+C or SIGTERM."""
+
+    async def serve() -> None:
+        async with open_station(settings) as station:
+            server = create_server(station, access)
+            # uvicorn raises the signal again when it is done, which would end the process with the robot in mid-move.
+            for ending in (signal.SIGINT, signal.SIGTERM):
+                signal.signal(ending, server.handle_exit)
+            print(f"The console is at {access.url} (Ctrl+C ends it)", flush=True)
+            await server.serve([listener])
+
+    asyncio.run(serve())
