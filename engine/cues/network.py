@@ -1,0 +1,62 @@
+"""The causal temporal network, and the file that holds its weights."""
+
+from pathlib import Path
+
+import torch
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+
+from engine.cues.features import features
+from engine.cues.vocabulary import Cue
+from engine.vision.people import unseen
+from engine.vision.pretrained import check_format
+
+FORMAT = "aizu-landmarks-1"
+LEVELS, WIDTH = 5, 128
+SPAN = 2 ** (LEVELS + 1) - 1  # ticks behind one score: about 4 s
+FEATURES = features(unseen(1), unseen(1)).shape[-1]
+
+
+class CueNetwork(nn.Module):
+    """Each level joins three steps of the one below, twice as far apart as there."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.enter = nn.Sequential(nn.Linear(FEATURES, WIDTH), nn.GELU(), nn.Linear(WIDTH, WIDTH))
+        self.levels = nn.ModuleList(
+            nn.Sequential(
+                nn.LayerNorm(3 * WIDTH),
+                nn.Linear(3 * WIDTH, WIDTH),
+                nn.GELU(),
+                nn.Dropout(0.1),
+                nn.Linear(WIDTH, WIDTH),
+            )
+            for _ in range(LEVELS)
+        )
+        self.leave = nn.Sequential(nn.LayerNorm(WIDTH), nn.Linear(WIDTH, len(Cue)))
+
+    def forward(self, table: Tensor) -> Tensor:
+        """(people, 2 views, ticks, features) to logits (people, ticks - SPAN + 1, cues).
+
+        Given exactly SPAN ticks, only the steps that the last tick needs are computed.
+        """
+        last_only = table.shape[2] == SPAN
+        steps = self.enter(table)
+        for depth, level in enumerate(self.levels):
+            gap, stride = (1, 2) if last_only else (2**depth, 1)
+            count = steps.shape[2] - 2 * gap
+            taps = [steps[:, :, tap * gap : tap * gap + count : stride] for tap in range(3)]
+            steps = taps[2] + level(torch.cat(taps, -1))
+        logits: Tensor = self.leave(steps)
+        return logits.logsumexp(1)  # either view may show the cue, so neither hand nor mirror matters
+
+    def save(self, path: Path, notes: dict[str, str]) -> None:
+        weights = {name: tensor.half().cpu() for name, tensor in self.state_dict().items()}
+        save_file(weights, path, {"format": FORMAT, **notes})
+
+    @classmethod
+    def load(cls, path: Path) -> "CueNetwork":
+        check_format(path, FORMAT)
+        network = cls()
+        network.load_state_dict(load_file(path))
+        return network.eval()

@@ -1,0 +1,79 @@
+"""One stream's scenes to readings: recognizer, then temporal filter."""
+
+from collections import deque
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from engine.cues.features import floor_position
+from engine.cues.filtering import CueFilter
+from engine.cues.readings import CueEvent, Reading, ScoredPerson
+from engine.cues.vocabulary import Cue, Shape
+from engine.vision.hands import lift_m
+from engine.vision.held import held_crop
+from engine.vision.people import Floats, Landmarks, Person, Scene, head_turn, to_fractions
+
+if TYPE_CHECKING:
+    from engine.cues.recognizer import Recognizer, Scores
+
+PACE_OVER_S = 1.0
+
+
+class CueReader:
+    def __init__(self, recognizer: "Recognizer") -> None:
+        self._recognizer, self._filter = recognizer, CueFilter()
+        self._paths: dict[int, deque[tuple[float, Floats]]] = {}
+        self._shapes: dict[int, Shape | None] = {}
+        self._time = 0.0
+
+    def read(self, scene: Scene) -> Reading:
+        self._time = scene.time
+        scores = self._recognizer.score(scene)
+        started, ended = self._filter.update(scene.time, scores)
+        playing = {event.person for event in started if event.cue is Cue.ROCK_PAPER_SCISSORS}
+        self._shapes |= {person.id: hand_shape(person.marks) for person in scene.people if person.id in playing}
+        self._paths = {person.id: self._paths.get(person.id, deque()) for person in scene.people}
+        people = tuple(self._describe(scene, person, scores[person.id]) for person in scene.people)
+        reading = Reading(scene.time, people, *map(self._with_shapes, (started, self._filter.running, ended)))
+        self._shapes = {event.person: event.shape for event in reading.running if event.shape}
+        return reading
+
+    def finish(self) -> Reading:
+        return Reading(self._time, (), ended=self._with_shapes(self._filter.finish()))
+
+    def _with_shapes(self, events: list[CueEvent]) -> tuple[CueEvent, ...]:
+        return tuple(
+            replace(event, shape=self._shapes.get(event.person)) if event.cue is Cue.ROCK_PAPER_SCISSORS else event
+            for event in events
+        )
+
+    def _describe(self, scene: Scene, person: Person, scores: "Scores") -> ScoredPerson:
+        marks, path = person.marks, self._paths[person.id]
+        path.append((scene.time, floor_position(marks)))
+        while path[0][0] < scene.time - PACE_OVER_S:
+            path.popleft()
+        (since, was), (_, place) = path[0], path[-1]
+        turn = head_turn(marks) if np.isnan(marks["gaze"][0]) else marks["gaze"][0]
+        holding = held_crop(marks, int(np.nanargmax(marks["item"]))) if np.isfinite(marks["item"]).any() else None
+        return ScoredPerson(
+            person.id,
+            to_fractions(marks["box"], scene.aspect),
+            scores,
+            distance_m=float(np.hypot(*place)),
+            facing=float(np.nan_to_num(max(np.cos(turn), 0) ** 2)),
+            speed_mps=float(np.hypot(*(place - was)) / max(scene.time - since, PACE_OVER_S / 2)),
+            item_box=holding and to_fractions(holding.box, scene.aspect),
+        )
+
+
+def hand_shape(marks: Landmarks) -> Shape | None:
+    """What the higher hand shows, if its fingers can be read."""
+    readable = np.isfinite(marks["flat"])
+    if not readable.any():
+        return None
+    curl = marks["curl"][np.where(readable, np.nan_to_num(lift_m(marks)), -np.inf).argmax()]
+    first_two, last_two = curl[:2].mean(), curl[2:].mean()
+    if last_two - first_two > 0.3:
+        return Shape.SCISSORS
+    return Shape.ROCK if curl.mean() > 0.45 else Shape.PAPER

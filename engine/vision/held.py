@@ -1,0 +1,67 @@
+"""Whether the picture around a hand shows something held: a linear probe on DINOv2's view of it."""
+
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from safetensors.numpy import load_file
+from scipy.special import expit
+
+from engine.vision.frames import Image
+from engine.vision.hands import lift_m
+from engine.vision.networks import Crop, upright
+from engine.vision.people import HAND, Floats, Landmarks, head_turn
+from engine.vision.pretrained import check_format, load_pretrained, pick_device
+
+BACKBONE = "facebook/dinov2-small"
+FORMAT = "aizu-held-1"
+CROP_M, CROP_PX, PATCHES = 0.42, 98, 7
+SMALLEST_CROP_PX = 44
+OFFERED_EVERY_S, LOW_EVERY_S = 0.5, 1.2
+_MEAN, _SPREAD = np.array([124, 116, 104], "f4"), np.array([58, 57, 57], "f4")  # ImageNet's
+
+
+def held_crop(marks: Landmarks, side: int) -> Crop:
+    hand = marks["joints"][HAND + side] if np.isnan(marks["flat"][side]) else marks["palm"][side]
+    return upright(hand - (0, 0.03 * marks["scale"]), CROP_M * float(marks["scale"]))
+
+
+def look_every_s(marks: Landmarks, long_side_px: float) -> Floats:
+    """(..., 2): how often each hand is worth a look; inf for one that hangs, is hidden or is too small."""
+    lift = lift_m(marks)
+    offered = (lift > -0.3) & (np.abs(head_turn(marks)) < 0.9)[..., None]
+    visible = (lift > -0.48) & (CROP_M * marks["scale"][..., None] * long_side_px >= SMALLEST_CROP_PX)
+    return np.where(visible, np.where(offered, OFFERED_EVERY_S, LOW_EVERY_S), np.inf)
+
+
+class CropEncoder:
+    def __init__(self) -> None:
+        from transformers import AutoModel
+
+        self._device = pick_device()
+        self._model = load_pretrained(AutoModel, BACKBONE, ["config.json", "model.safetensors"]).to(self._device)
+
+    def __call__(self, crops: Image) -> Floats:
+        """RGB crops (n, CROP_PX, CROP_PX, 3) to vectors: the whole crop's, then its middle's."""
+        import torch
+
+        pixels = torch.from_numpy((crops - _MEAN) / _SPREAD).permute(0, 3, 1, 2).to(self._device)
+        with torch.inference_mode():
+            tokens = self._model(pixel_values=pixels).last_hidden_state.cpu().numpy()
+        middle = tokens[:, 1:].reshape(len(crops), PATCHES, PATCHES, -1)[:, 1:-1, 1:-1]
+        return np.hstack([tokens[:, 0], middle.mean((1, 2))])
+
+
+class HeldThings:
+    def __init__(self, encoder: CropEncoder, probe: Floats) -> None:
+        self._encoder = encoder
+        self._probe = probe  # rows: item, belonging; the last column is the bias
+
+    @classmethod
+    def load(cls, weights: Path) -> Self:
+        check_format(weights / "held.safetensors", FORMAT)
+        return cls(CropEncoder(), load_file(weights / "held.safetensors")["probe"])
+
+    def look(self, image: Image, crop: Crop) -> Floats:
+        """The scores for `item` and `belonging`."""
+        return np.asarray(expit(self._probe @ np.append(self._encoder(crop.cut(image, CROP_PX)[None]), 1)))

@@ -1,0 +1,38 @@
+"""Loading weights: `transformers` models, quietly and for one core each, and our own files."""
+
+from pathlib import Path
+from typing import Any
+
+from huggingface_hub.utils.tqdm import enable_progress_bars
+from safetensors import safe_open
+
+from engine.errors import ModelError
+from engine.hub import model_folder
+
+
+def pick_device() -> str:
+    import torch
+
+    return "cuda" if torch.cuda.is_available() else "cpu"
+
+
+def load_pretrained(kind: Any, name: str, files: list[str]) -> Any:
+    import torch
+    import transformers
+
+    torch.set_num_threads(1)  # the other core belongs to the landmarks and to speech
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()  # of loading; the downloads keep theirs
+    enable_progress_bars()
+    folder = model_folder(name, files)
+    try:
+        return kind.from_pretrained(folder, local_files_only=True)
+    except (OSError, ValueError) as error:
+        raise ModelError(f"The model {name} could not be loaded: {str(error).splitlines()[0]}") from error
+
+
+def check_format(path: Path, expected: str) -> None:
+    with safe_open(path, "np") as file:
+        found = (file.metadata() or {}).get("format")
+    if found != expected:
+        raise ModelError(f"{path.name} holds weights of format {found}, not {expected}.")

@@ -1,0 +1,208 @@
+"""Finding people and keeping them.
+
+A track follows its own landmarks from frame to frame. Detectors run only for what the tracks do not explain, and
+someone on whom the body network fails is followed by their box. Everything is scheduled by frame time.
+"""
+
+from itertools import combinations, count
+from pathlib import Path
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from engine.vision.bodies import Body, BodyNetworks, crop_for
+from engine.vision.details import Details
+from engine.vision.detection import Detector
+from engine.vision.frames import Frame
+from engine.vision.hands import lift_m
+from engine.vision.held import HeldThings
+from engine.vision.motion import Motion
+from engine.vision.networks import Crop, upright
+from engine.vision.people import Floats, Person, Scene
+from engine.vision.search import Detections, Search
+from engine.vision.tracks import Track, area, centre, clothes, colour_gap, overlap, same_body
+
+GESTURING_EVERY_S, MOVING_EVERY_S, STILL_EVERY_S, BODILESS_EVERY_S = 0.05, 0.09, 0.4, 0.6
+BODIES_A_FRAME = 3
+DETAILED_PEOPLE = 3  # the nearest get face and hands
+MAX_TRACKS = 24
+REMEMBER_S = 4.0
+SURE_ABOVE = 0.9  # a detection with no landmarks needs this confidence
+SMALLEST_PERSON = 0.07  # picture units
+
+
+class Tracker:
+    def __init__(self, files: dict[str, Path], detector: Detector, held: HeldThings, live: bool) -> None:
+        self._bodies, self._details = BodyNetworks(files), Details(files, held)
+        self._search, self._motion = Search(detector, live), Motion()
+        self._tracks: list[Track] = []
+        self._ids = count(1)
+        self._shape: tuple[int, ...] = ()
+
+    def close(self) -> None:
+        self._search.close()
+
+    def see(self, frame: Frame) -> Scene:
+        if frame.image.shape != self._shape:
+            self._shape, self._motion, self._tracks = frame.image.shape, Motion(), []
+        self._motion.update(frame)
+        self._tracks = [track for track in self._tracks if frame.time - track.seen_at < REMEMBER_S]
+        self._follow(frame)
+        self._part_doubles(frame)
+        if detections := self._search.answer(frame.time):
+            self._apply(frame, detections)
+        self._look_for_others(frame)
+        self._admit_movers(frame)
+        people = sorted((track for track in self._present() if track.id), key=lambda track: -area(track.box))
+        for rank, track in enumerate(people):
+            track.marks["box"] = track.box
+            if track.body and rank < DETAILED_PEOPLE:
+                self._details.add(frame, track, moving=self._motion.share(track.box) > 0.002)
+        seen = sorted((Person(track.id, track.marks.copy()) for track in people if track.id), key=lambda one: one.id)
+        return Scene(frame.time, self._shape[1] / self._shape[0], tuple(seen))
+
+    def _present(self) -> list[Track]:
+        return [track for track in self._tracks if not track.lost]
+
+    def _follow(self, frame: Frame) -> None:
+        lateness = {track: (frame.time - track.body_at) / self._interval_s(track) for track in self._present()}
+        due = [track for track, late in lateness.items() if late >= 1]
+        due = sorted(due, key=lambda track: -lateness[track] * area(track.box) ** 0.25)[:BODIES_A_FRAME]
+        for track in lateness:
+            if track.body is None:
+                track.move_to(self._motion.follow(track.box), frame.time)
+            if track in due:
+                self._refit(frame, track)
+
+    def _interval_s(self, track: Track) -> float:
+        if track.body is None:
+            return BODILESS_EVERY_S
+        if self._motion.share(track.box) < 0.01:
+            return STILL_EVERY_S
+        return GESTURING_EVERY_S if lift_m(track.marks).max() > -0.15 else MOVING_EVERY_S
+
+    def _refit(self, frame: Frame, track: Track) -> None:
+        if track.body is None:
+            track.body_at = frame.time
+            body = self._bodies.locate(frame.image, crop_for(track.box))
+            if body and overlap(body.box, track.box)[0] > 0.4 and not self._owner(body):
+                self._update(frame, track, body)
+            return
+        body = self._bodies.locate(frame.image, track.body.next_crop) or self._body_in(frame, track.box)
+        if body and track.unlikeness(body.box, clothes(frame.image, body.box, body), frame.time) < 1.1:
+            self._update(frame, track, body)
+        elif track.vouched and colour_gap(track.colours, clothes(frame.image, track.box, track.body)) < 0.15:
+            track.drop_body()  # still there by their colours, as happens from behind
+            track.body_at = frame.time - BODILESS_EVERY_S / 2
+        else:
+            track.lose()
+
+    def _update(self, frame: Frame, track: Track, body: Body) -> None:
+        track.move_to(body.box, frame.time)
+        track.wear(clothes(frame.image, body.box, body))
+        track.body, track.body_at = body, frame.time
+        for name in ("scale", "joints", "depth", "seen"):
+            track.marks[name] = getattr(body, name)
+
+    def _part_doubles(self, frame: Frame) -> None:
+        """When one person hides another, both tracks settle on the one in front: the better likeness keeps them."""
+        for a, b in combinations(self._present(), 2):
+            if a.body and b.body and same_body(a.body, b.body):
+                colours = clothes(frame.image, a.box, a.body)
+                max(a, b, key=lambda t: (not t.id, round(colour_gap(t.colours, colours), 1), t.born_at)).lose()
+            elif not (a.lost or b.lost or (a.body and b.body)) and overlap(a.box, b.box)[0] > 0.5:
+                max(a, b, key=lambda t: (not t.body, t.born_at)).lose()
+
+    def _look_for_others(self, frame: Frame) -> None:
+        patches = self._motion.unexplained(self._swept())
+        if zoom := self._search.zoom(frame.time, patches):
+            for crop in self._bodies.propose(frame.image, zoom)[:BODIES_A_FRAME]:
+                if not self._tracked(crop) and (body := self._settle(frame, crop)) and not self._owner(body):
+                    self._adopt(frame, body.box, body)
+            patches = self._motion.unexplained(self._swept())
+        self._search.ask(frame, patches, self._tracks)
+
+    def _swept(self) -> list[Floats]:
+        """Where the tracked people are and just were."""
+        return [track.box - np.tile(track.velocity, 2) * ago_s for track in self._present() for ago_s in (0, 0.4)]
+
+    def _apply(self, frame: Frame, detections: Detections) -> None:
+        tracks, found = list(detections.boxes), detections.found[np.argsort(-detections.found[:, 4])]
+        fits = np.array([[overlap(row[:4], detections.boxes[track])[0] for track in tracks] for row in found])
+        fits = fits.reshape(len(found), len(tracks))
+        pairs = zip(*linear_sum_assignment(fits, maximize=True), strict=True)
+        matched = {tracks[column]: row for row, column in pairs if fits[row, column] > 0.25}
+        for track, then in detections.boxes.items():
+            if track in matched:
+                track.vouched, track.doubts = True, 0
+                if track.body is None:
+                    track.box = found[matched[track], :4] + np.tile(centre(track.box) - centre(then), 2)
+            else:
+                track.doubts += 1
+                if track.body is None or not track.vouched or track.doubts >= 2:
+                    track.lose()
+        for index, row in enumerate(found):
+            box, taken = row[:4], [found[other, :4] for other in [*range(index), *matched.values()]]
+            if box[3] - box[1] > SMALLEST_PERSON and all(overlap(box, other)[0] < 0.55 for other in taken):
+                self._adopt_detection(frame, box, row[4], part=any(overlap(box, other)[1] > 0.7 for other in taken))
+
+    def _adopt_detection(self, frame: Frame, box: Floats, confidence: float, part: bool) -> None:
+        if confidence < 0.7:
+            return
+        body = self._body_in(frame, box)
+        if body and not self._owner(body):
+            self._adopt(frame, body.box, body, vouched=True)
+        elif confidence > SURE_ABOVE and not part and all(overlap(box, t.box)[0] < 0.3 for t in self._present()):
+            self._adopt(frame, box, None, vouched=True)
+
+    def _body_in(self, frame: Frame, box: Floats) -> Body | None:
+        """The body of the person who is in this box, or was a moment ago."""
+        crops = self._bodies.propose(frame.image, upright(centre(box), 1.4 * max(box[2:] - box[:2])))
+        for crop in [*(crop for crop in crops[:2] if not self._tracked(crop, box)), crop_for(box)]:
+            body = self._settle(frame, crop)
+            if body and overlap(body.box, box)[0] > 0.25:
+                return body
+        return None
+
+    def _settle(self, frame: Frame, crop: Crop) -> Body | None:
+        """Landmarks from a guessed crop are off in size, which would read as a step: fit a second time."""
+        rough = self._bodies.locate(frame.image, crop)
+        return rough and self._bodies.locate(frame.image, rough.next_crop)
+
+    def _tracked(self, crop: Crop, apart_from: Floats | None = None) -> bool:
+        known = [track.body.next_crop for track in self._present() if track.body and track.box is not apart_from]
+        tops = [np.hypot(*(crop.centre + 0.6 * crop.up - old.centre - 0.6 * old.up)) / old.side for old in known]
+        return min(tops, default=1) < 0.07
+
+    def _owner(self, body: Body) -> Track | None:
+        return next((track for track in self._present() if track.body and same_body(track.body, body)), None)
+
+    def _adopt(self, frame: Frame, box: Floats, body: Body | None, vouched: bool = False) -> None:
+        """Give the person to the track that lost them, or start a new one."""
+        colours = clothes(frame.image, box, body)
+        waiting = [t for t in self._tracks if t.lost or (not t.body and overlap(box, t.box)[0] > 0.3)]
+        costs = {track: track.unlikeness(box, colours, frame.time) for track in waiting}
+        likely = [track for track, cost in costs.items() if cost < 1 or not track.lost]
+        track = min(likely, key=lambda track: (not track.id, costs[track]), default=None)
+        if track is None:
+            if len(self._present()) >= MAX_TRACKS:
+                return
+            track = Track(box, frame.time, frame.time, self._motion.earlier, colours)
+            self._tracks.append(track)
+        track.vouched |= vouched
+        track.move_to(box, frame.time)
+        if body:
+            self._update(frame, track, body)
+
+    def _admit_movers(self, frame: Frame) -> None:
+        """A track becomes a person once it has moved by itself."""
+        for track in self._present():
+            if track.id or not (track.vouched or (track.body and track.body.presence > 0.95)):
+                continue
+            others = [other.box for other in self._present() if other.id]
+            if any(
+                self._motion.moved_by_itself(track.box, old, others)
+                for old in (track.first_picture, self._motion.earlier)
+            ):
+                track.id = next(self._ids)
+                self._search.found_someone()

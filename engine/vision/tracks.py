@@ -1,0 +1,101 @@
+"""One person followed through time, and how to tell them from another."""
+
+import math
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+
+from engine.vision.bodies import Body
+from engine.vision.faces import Face
+from engine.vision.frames import Image
+from engine.vision.hands import Hand
+from engine.vision.networks import upright
+from engine.vision.people import EAR, HIP, NOSE, SHOULDER, Floats, Landmarks, pair, unseen
+
+_CORE = [NOSE, SHOULDER, SHOULDER + 1]
+
+
+@dataclass(slots=True, eq=False)
+class Track:
+    box: Floats
+    seen_at: float
+    born_at: float
+    first_picture: Image  # the small grey picture, to see whether they ever move
+    colours: Floats  # of the clothes; kept only while the person is in view
+    id: int | None = None  # given once they have moved
+    lost: bool = False
+    vouched: bool = False  # a detector has seen a person here
+    doubts: int = 0  # detector passes in a row that saw nobody here
+    velocity: Floats = field(default_factory=lambda: np.zeros(2))
+    body: Body | None = None
+    face: Face | None = None
+    hands: list[Hand | None] = field(default_factory=lambda: [None, None])
+    marks: Landmarks = field(default_factory=unseen)
+    body_at: float = -math.inf
+    hands_at: list[float] = field(default_factory=lambda: [-math.inf, -math.inf])
+    held_at: Floats = field(default_factory=lambda: np.full(2, -np.inf))
+
+    def move_to(self, box: Floats, time: float) -> None:
+        if time > self.seen_at:
+            step = (centre(box) - centre(self.box)) / (time - self.seen_at)
+            self.velocity += (step - self.velocity) * min(1, (time - self.seen_at) / 0.5)
+        self.box, self.seen_at, self.lost = box, time, False
+
+    def wear(self, colours: Floats) -> None:
+        self.colours = self.colours + 0.15 * (colours - self.colours)
+
+    def drop_body(self) -> None:
+        self.body, self.face, self.hands, self.marks = None, None, [None, None], unseen()
+
+    def lose(self) -> None:
+        self.drop_body()
+        self.lost = True
+
+    def unlikeness(self, box: Floats, colours: Floats, time: float) -> float:
+        """Near 0 for the same person again; over 1 for someone else."""
+        away_s = time - self.seen_at
+        height, own_height = box[3] - box[1], self.box[3] - self.box[1]
+        expected = centre(self.box) + self.velocity * min(away_s, 1.0)
+        gap = min(np.hypot(*(centre(box) - place)) for place in (expected, centre(self.box)))
+        reach = max(height, own_height) * (0.8 + 0.6 * away_s)
+        growth = abs(math.log((height + 1e-3) / (own_height + 1e-3)))
+        return float(gap / reach + 1.1 * colour_gap(self.colours, colours) + 0.3 * growth)
+
+
+def centre(box: Floats) -> Floats:
+    return (box[:2] + box[2:]) / 2
+
+
+def area(box: Floats) -> float:
+    return float(np.prod(np.maximum(box[2:] - box[:2], 0)))
+
+
+def overlap(a: Floats, b: Floats) -> tuple[float, float]:
+    """The shared area over the union, and over the first box."""
+    shared = area(np.concatenate([np.maximum(a[:2], b[:2]), np.minimum(a[2:], b[2:])]))
+    return shared / (area(a) + area(b) - shared + 1e-12), shared / (area(a) + 1e-12)
+
+
+def same_body(a: Body, b: Body) -> bool:
+    """Whether two sets of landmarks lie on one person."""
+    heads = np.hypot(*(a.joints[pair(EAR)].mean(0) - b.joints[pair(EAR)].mean(0)))
+    chests = np.hypot(*(a.joints[_CORE].mean(0) - b.joints[_CORE].mean(0)))
+    return bool(min(heads, chests) < 0.13 * min(a.scale, b.scale))
+
+
+def clothes(image: Image, box: Floats, body: Body | None) -> Floats:
+    """A colour histogram of the chest."""
+    if body:
+        chest = 0.7 * body.joints[pair(SHOULDER)].mean(0) + 0.3 * body.joints[pair(HIP)].mean(0)
+        side = 0.26 * body.scale
+    else:
+        chest, side = centre(box) - (0, 0.15 * (box[3] - box[1])), 0.5 * min(box[2:] - box[:2])
+    patch = upright(np.clip(chest, box[:2], box[2:]), side).cut(image, 16)
+    counts = cv2.calcHist([patch], [0, 1, 2], patch.any(2).view(np.uint8), [5, 5, 5], [0, 256] * 3).ravel()
+    return np.asarray(counts / max(counts.sum(), 1))
+
+
+def colour_gap(a: Floats, b: Floats) -> float:
+    """0 for the same colours, 1 for none in common."""
+    return 1 - float(np.sqrt(a * b).sum())

@@ -1,0 +1,39 @@
+"""Frames to a video file, at their own times."""
+
+from fractions import Fraction
+from pathlib import Path
+
+import av
+
+from engine.errors import VideoError
+from engine.vision.frames import Frame
+
+MILLISECOND = Fraction(1, 1000)
+
+
+class VideoWriter:
+    """H.264 in MP4, which browsers and players open. The file is made with the first frame."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._container = av.open(str(path.resolve()), "w", format="mp4")
+        self._stream = self._container.add_stream("libx264", rate=15, options={"preset": "veryfast"})
+        self._stream.codec_context.time_base = MILLISECOND
+        self._started = False
+
+    def write(self, frame: Frame) -> None:
+        if not self._started:
+            self._stream.height, self._stream.width = (max(2, side // 2 * 2) for side in frame.image.shape[:2])
+        picture = av.VideoFrame.from_ndarray(frame.image, format="bgr24")
+        picture.pts, picture.time_base = round(frame.time / MILLISECOND), MILLISECOND
+        try:
+            self._container.start_encoding()
+            self._container.mux(self._stream.encode(picture))
+        except OSError as error:
+            raise VideoError(f"{self._path} could not be written: {error.strerror}.") from None
+        self._started = True
+
+    def close(self) -> None:
+        if self._started:
+            self._container.mux(self._stream.encode())
+        self._container.close()
