@@ -76,16 +76,18 @@ class Feed(threading.Thread):
             self._report(self, Ended(error))
 
     def _replay(self) -> None:
-        """Needs no model, and drops no scene: every replay gives the same cues."""
+        """Needs no download. A busy machine slows it down and drops no scene, so every replay gives the same cues."""
         scenes, reader = sample_visit(), self._parts.perception.reader()
         self._wait_until(self._voice_settled)
-        began_at = self._parts.clock()
+        clock = self._parts.clock
+        began_at, behind_s = clock(), 0.0
         for recorded in scenes:
             scene = replace(recorded, time=began_at + recorded.time)
-            if self._closed.wait(scene.time - self._parts.clock()):
+            behind_s = max(behind_s, clock() - scene.time)
+            if self._closed.wait(scene.time + behind_s - clock()):
                 return
             reading = reader.read(scene)
-            self._report(self, reading)
+            self._report(self, replace(reading, time=scene.time + behind_s))
             if self._watched():
                 self._show(self._overlay.draw(None, scene, reading))
         self._report(self, Ended(None))

@@ -19,6 +19,7 @@ from engine.station import feed, live, performer, warmup
 from engine.station.events import HealthChanged, VisitEnded
 from engine.station.station import Station
 from engine.vision import cameras
+from engine.vision.people import Scene
 from robot.errors import RobotError
 from robot.gestures import Gesture
 from robot.poses import REST
@@ -244,3 +245,13 @@ async def test_the_overlay_is_drawn_only_while_watched_and_a_slow_viewer_skips(r
             await until(lambda: rig.vision.drawn > 3, pushing=station)
             assert pictures.qsize() == 1
             assert pictures.get_nowait().startswith(b"\xff\xd8")
+
+
+@on_a_loop
+async def test_the_sample_plays_without_the_vision_models_and_hands_the_camera_back(rig, monkeypatch):
+    monkeypatch.setattr(feed, "sample_visit", lambda: [Scene(step / 10, 1.0, ()) for step in range(5)])
+    rig.vision.load_fault = ModelError("No network.")
+    async with rig.running() as station:
+        station.use_source("sample")
+        await until(lambda: station.source == "browser")
+        assert [(line.trigger, line.state) for line in station.proposals()] == [("waved", "expired")]
