@@ -1,8 +1,10 @@
 """Puts the API and the console in one web server."""
 
 import asyncio
+import os
 import signal
 import socket
+import sys
 from importlib.metadata import version
 
 import uvicorn
@@ -51,7 +53,7 @@ def create_server(station: Station, access: Access) -> uvicorn.Server:
 
 
 def run(settings: Settings, access: Access, listener: socket.socket) -> None:
-    """Serves until Ctrl+C or SIGTERM."""
+    """Serves until Ctrl+C or SIGTERM, then ends the process."""
 
     async def serve() -> None:
         async with open_station(settings) as station:
@@ -63,3 +65,7 @@ def run(settings: Settings, access: Access, listener: socket.socket) -> None:
             await server.serve([listener])
 
     asyncio.run(serve())
+    # The robot is at rest and the port is closed. A model may still be loading on a thread that cannot be
+    # interrupted, and Python aborts if it shuts down around that thread.
+    sys.stdout.flush()
+    os._exit(0)

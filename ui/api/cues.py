@@ -48,6 +48,8 @@ class Analyses:
             leaving.add_done_callback(lambda _: abandoned.set())
             try:
                 return await asyncio.wrap_future(self._thread.submit(self._analyse, upload, frames, abandoned))
+            except asyncio.CancelledError:
+                raise HTTPException(503, "Aizu was shut down before the analysis ended.") from None
             finally:
                 leaving.cancel()
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def cues(
-    videos: Annotated[list[Path], typer.Argument(metavar="VIDEO...", help="Video files.", readable=False)],
+    videos: Annotated[list[Path], typer.Argument(metavar="VIDEO", help="Video files.", readable=False)],
     as_json: Annotated[bool, typer.Option("--json", help="One line per video, as POST /cues answers.")] = False,
     frames: Annotated[bool, typer.Option("--frames", help="Also list every analysed frame.")] = False,
     overlay: Annotated[

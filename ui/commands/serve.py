@@ -11,9 +11,9 @@ from engine.errors import AizuError
 from ui.commands.faults import exit_on_fault, require_opencv
 
 
-def _option(metavar: str, text: str, default: str | bool = False) -> Any:
+def _option(metavar: str, text: str, default: str | None = None) -> Any:
     """The settings hold the real defaults and check the values, wherever those come from."""
-    return typer.Option(metavar=metavar, help=text, show_default=default)
+    return typer.Option(metavar=metavar, help=f"{text} Default: {default}." if default else text)
 
 
 def serve(

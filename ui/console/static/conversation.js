@@ -33,8 +33,9 @@ function row(turn) {
 }
 
 function robotRow(proposal) {
-  const { text, gesture, state, error, person } = proposal;
-  const facts = [person === null ? t("cue.operator") : t("person.to", { who: who(proposal) }), t(`state.${state}`), error];
+  const { text, gesture, state, error, person, trigger } = proposal;
+  const to = person === null ? t("cue.operator") : t("person.to", { who: who(proposal) });
+  const facts = [to, trigger === "present" && t("cue.present"), t(`state.${state}`), error]; // no cue stands above such a line
   const words = make("p", "words", text ?? t(`gesture.${gesture}`));
   return make("li", `sota ${state}`, words, make("small", "", facts.filter(Boolean).join(" · ")));
 }

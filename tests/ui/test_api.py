@@ -1,0 +1,101 @@
+import json
+
+import pytest
+
+
+def test_a_wave_is_proposed_and_spoken_once_with_the_edited_words(served, until):
+    proposal = served.propose()
+    assert served.http.get("/proposals").json() == [proposal]
+    assert {"person": 1, "trigger": "waved", "intent": "social", "state": "pending"}.items() <= proposal.items()
+
+    approve = f"/proposals/{proposal['id']}/approve"
+    assert served.http.post(approve, json={"text": "Hi."}).status_code == 200
+    assert served.http.post(approve).status_code == 409
+    assert until(lambda: served.proposals("spoken"))[0]["text"] == "Hi."
+    assert len(served.received("play_wav")) == 1
+
+
+def test_a_rejected_line_cannot_be_approved(served):
+    number = served.propose()["id"]
+    assert served.http.post(f"/proposals/{number}/reject").json()["state"] == "rejected"
+    refusal = served.http.post(f"/proposals/{number}/approve")
+    assert (refusal.status_code, "rejected" in refusal.json()["detail"]) == (409, True)
+
+
+def test_stop_holds_until_a_mode_is_chosen(served):
+    number = served.propose()["id"]
+    served.http.post("/stop")
+    assert served.http.get("/mode").json() == {"mode": "supervised", "stopped": True}
+    assert [proposal["id"] for proposal in served.proposals("expired")] == [number]
+    assert served.http.post("/say", json={"text": "Hello"}).status_code == 409
+    assert served.http.post("/simulate/cue", json={"cue": "waved"}).json() == {"proposal": None, "reason": "stopped"}
+
+    assert served.http.put("/mode", json={"mode": "autonomous"}).json() == {"mode": "autonomous", "stopped": False}
+    assert served.http.post("/say", json={"text": "Hello", "gesture": "bow"}).status_code == 200
+
+
+def test_speech_is_answered_and_reset_clears_it(served):
+    outcome = served.http.post("/simulate/speech", json={"person": 3, "text": "Hello"}).json()
+    assert (outcome["proposal"]["person"], outcome["proposal"]["trigger"]) == (3, "speech")
+    assert served.http.get("/cues").json()["people"] == []
+    served.http.post("/simulate/reset")
+    assert served.http.get("/proposals").json() == []
+
+
+def test_reply_is_stateless(served):
+    def reply(text):
+        return served.http.post("/reply", json={"history": [{"role": "customer", "text": text}]}).json()
+
+    assert reply("[waved]") == reply("[waved]")
+    assert reply("[waved]").keys() == {"intent", "text", "gesture"}
+    assert reply("[waved]")["text"]
+    assert reply("[passed_by]")["text"] is None
+    assert served.http.get("/proposals").json() == []
+
+
+def test_events_carry_type_time_and_station(served):
+    with served.socket("/events") as socket:
+        served.propose()
+        events = [json.loads(socket.recv(10))]
+        while events[-1]["type"] != "proposal":
+            events.append(json.loads(socket.recv(10)))
+    assert [event["cue"] for event in events if event["type"] == "cue"] == ["waved"]
+    assert all(event["station"] == "aizu" and event["time"] > 0 for event in events)
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "body", "status", "cause"),
+    [
+        ("POST", "/simulate/cue", {"cue": "danced"}, 422, "Unknown cue 'danced'"),
+        ("POST", "/simulate/cue", {"cue": "waved", "person": "Ann"}, 422, "person"),
+        ("POST", "/say", {"text": "Hi", "gesture": "moonwalk"}, 422, "Unknown gesture 'moonwalk'"),
+        ("POST", "/say", {"text": "a" * 501}, 422, "500 characters"),
+        ("POST", "/say", {"text": "a" * 1_100_000}, 413, "1 MB"),
+        ("POST", "/say", {"text": "  "}, 422, "empty"),
+        ("POST", "/say", {"text": "\ud800"}, 422, "unicode"),
+        ("POST", "/say", {"txt": "Hi"}, 422, "txt"),
+        ("PUT", "/mode", {"mode": "wild"}, 422, "'supervised' or 'autonomous'"),
+        ("POST", "/reply", {"history": [{"role": "clerk", "text": "Hi"}]}, 422, "clerk"),
+        ("POST", "/proposals/987654/approve", {}, 404, "987654"),
+        ("POST", "/cues", {}, 422, "video"),
+    ],
+)
+def test_bad_input_is_refused_by_name(served, method, path, body, status, cause):
+    answer = served.http.request(method, path, content=json.dumps(body), headers={"Content-Type": "application/json"})
+    assert answer.status_code == status
+    assert cause in answer.json()["detail"]
+
+
+@pytest.mark.parametrize(("kind", "cause"), [("application/json", "not JSON"), ("text/plain", "Content-Type")])
+def test_a_body_that_is_not_json_is_named(served, kind, cause):
+    answer = served.http.post("/say", content="{hello", headers={"Content-Type": kind})
+    assert (answer.status_code, cause in answer.json()["detail"]) == (422, True)
+
+
+def test_the_contract_is_described(served):
+    paths = served.http.get("/openapi.json").json()["paths"]
+    assert {f"{method} {path}" for path in paths for method in paths[path]} == {
+        *("get /cues", "post /cues", "post /simulate/cue", "post /simulate/speech", "post /simulate/reset"),
+        *("post /reply", "get /proposals", "post /proposals/{id}/approve", "post /proposals/{id}/reject"),
+        *("post /say", "get /mode", "put /mode", "post /stop", "get /health"),
+    }

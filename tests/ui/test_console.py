@@ -1,0 +1,208 @@
+"""The console in a real browser."""
+
+import base64
+import io
+import json
+import shutil
+import wave
+
+import av
+import cv2
+import numpy as np
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from engine.cues.overlay import PANEL_PX, TROUGH
+
+LAPTOP = {"width": 1366, "height": 768}
+PATIENCE_MS = 60_000
+
+expect.set_options(timeout=PATIENCE_MS)
+
+
+@pytest.fixture(scope="module")
+def launch():
+    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    if program is None:
+        pytest.skip("needs chromium on PATH")
+    with sync_playwright() as playwright:
+        yield lambda *flags: playwright.chromium.launch(executable_path=program, args=flags)
+
+
+@pytest.fixture(scope="module")
+def browser(launch):
+    """One with no camera."""
+    with launch("--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream=device-count=0") as browser:
+        yield browser
+
+
+@pytest.fixture(scope="module")
+def webcam_browser(launch, waving_clip, tmp_path_factory):
+    """One whose webcam shows two people who wave."""
+    path = tmp_path_factory.mktemp("webcam") / "waving.y4m"
+    with av.open(waving_clip) as clip, av.open(path, "w") as webcam:
+        video = clip.streams.video[0]
+        stream = webcam.add_stream("rawvideo", video.average_rate, width=video.width, height=video.height)
+        for number, frame in enumerate(clip.decode(video)):
+            frame.pts, frame.time_base = number, 1 / video.average_rate
+            webcam.mux(stream.encode(frame))
+    flags = ["--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream"]
+    with launch(*flags, f"--use-file-for-fake-video-capture={path}") as browser:
+        yield browser
+    path.unlink()
+
+
+@pytest.fixture
+def visit():
+    """Opens a tab, and fails the test if it meets a script error or asks another host for anything."""
+    pages, faults = [], []
+
+    def open_tab(browser, url, script=None):
+        page = browser.new_page(viewport=LAPTOP)
+        pages.append(page)
+        own = (url, url.replace("http", "ws"), "data:", "blob:")
+        page.on("pageerror", faults.append)
+        for kind in ("request", "websocket"):
+            page.on(kind, lambda request: request.url.startswith(own) or faults.append(request.url))
+        if script:
+            page.add_init_script(script)
+        page.goto(url)
+        return page
+
+    yield open_tab
+    for page in pages:
+        page.close()
+    assert faults == []
+
+
+@pytest.fixture
+def page(visit, browser, served):
+    page = visit(browser, served.url)
+    expect(page.locator("#notice")).to_contain_text("No camera was found")
+    return page
+
+
+def bars_on(page):
+    """How many score bars, by their troughs, can be seen beside the picture."""
+    png = base64.b64decode(page.locator("#view").evaluate("view => view.toDataURL()").split(",")[1])
+    beside = cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_COLOR)[:, -2 * PANEL_PX :]
+    troughs = (np.abs(beside.astype(int) - TROUGH.as_bgr()).max(axis=2) < 16).astype(np.uint8)
+    return cv2.connectedComponents(cv2.erode(troughs, np.ones((4, 12), np.uint8)))[0] - 1
+
+
+def assert_spoke_and_moved(served, until):
+    with wave.open(io.BytesIO(until(lambda: served.received("play_wav"))[0])) as speech:
+        assert speech.getnframes() / speech.getframerate() > 0.3
+        assert any(speech.readframes(speech.getnframes()))
+    assert json.loads(until(lambda: served.received("play_motion"))[0])[0]["ServoMap"]
+
+
+def test_a_visitor_is_answered_only_once_staff_approve(visit, webcam_browser, served, until):
+    page = visit(webcam_browser, served.url)
+    expect(page.locator("#badge")).to_have_text("Live")
+    people = until(lambda: served.http.get("/cues").json()["people"], 60)
+    assert len(people[0]["scores"]) >= 9
+    until(lambda: bars_on(page) >= 9)
+
+    expect(page.locator("#approve")).to_be_enabled()
+    assert served.received("play_wav") == served.received("play_motion") == []
+    page.click("#approve")
+
+    expect(page.locator("#sota")).to_contain_class("speaking")
+    assert_spoke_and_moved(served, until)
+    expect(page.locator("#turns .spoken")).to_have_count(1)
+    assert len(served.received("play_wav")) == 1
+
+
+def test_in_autonomous_mode_a_visitor_is_answered_unaided(visit, webcam_browser, served, until):
+    served.http.put("/mode", json={"mode": "autonomous"})
+    page = visit(webcam_browser, served.url)
+    expect(page.locator("#turns .spoken").first).to_be_visible()
+    assert_spoke_and_moved(served, until)
+
+
+def test_with_no_camera_one_click_plays_the_sample_visit(page):
+    page.click("#sample")
+    expect(page.locator("#badge")).to_contain_text("Replay")
+
+    for width, height in [(1366, 768), (1366, 640), (1024, 768), (768, 1024)]:
+        page.set_viewport_size({"width": width, "height": height})
+        for part in ("#stop", "#view", "#sample", ".proposal", "#say", "#sota", "#parts"):
+            expect(page.locator(part)).to_be_in_viewport(ratio=0.99, timeout=5000)
+    expect(page.locator("#turns .cue").first).to_be_visible()
+    expect(page.locator("#approve")).to_be_enabled()
+
+
+def test_a_video_file_is_analysed_then_played_as_the_camera(page, waving_clip):
+    page.set_input_files("#file", {"name": "<i>list.mp4", "mimeType": "video/mp4", "buffer": b"a price list"})
+    expect(page.locator("#clip-status")).to_contain_text("<i>list.mp4")
+
+    page.set_input_files("#file", waving_clip)
+    expect(page.locator("#badge")).to_have_text("Video file")
+    expect(page.locator("#approve")).to_be_enabled()
+    assert "waved" in page.inner_text("#clip-cues")
+
+
+def test_editing_is_disturbed_neither_by_new_proposals_nor_by_an_ime(page, served):
+    first = served.propose(1)
+    line = page.locator("#line")
+    line.fill("<b>Welcome</b>")
+    line.press("ArrowLeft")
+    served.http.post("/simulate/speech", json={"person": 2, "text": "<img src=x> hello"})
+    expect(page.locator("#proposal-note")).to_contain_text("1 more")
+    assert line.evaluate("line => [line.value, line.selectionStart]") == ["<b>Welcome</b>", 13]
+
+    line.dispatch_event("keydown", {"key": "Enter", "isComposing": True})
+    line.dispatch_event("keydown", {"key": "Enter", "keyCode": 229})
+    line.fill("<b>Hi</b>")
+    line.press("Enter")
+    expect(page.locator("#turns :is(.approved, .spoken) .words")).to_have_text("<b>Hi</b>")
+    assert [said["id"] for said in served.http.get("/proposals").json() if said["approved_at"]] == [first["id"]]
+    expect(page.locator("#turns .visitor .words")).to_have_text("<img src=x> hello")
+
+
+def test_a_line_that_lapses_while_edited_stays_but_cannot_be_approved(page, served):
+    served.propose()
+    page.fill("#line", "Good morning")
+    served.propose(cue="walked_away")
+    served.propose(person=2)
+    expect(page.locator("#proposal-note")).to_contain_text("no longer")
+    expect(page.locator("#approve")).to_be_disabled()
+    expect(page.locator("#line")).to_have_value("Good morning")
+    page.click("#dismiss")
+    page.click("#reject")
+    expect(page.locator("#turns .rejected")).to_have_count(1)
+
+
+def test_the_drawn_robot_moves_and_speaks_until_stop(page, served):
+    arm = page.locator("[data-part=arm-right] .arm")
+    at_rest = arm.get_attribute("d")
+    page.fill("#say-text", "Welcome to our shop. " * 4)
+    page.select_option("#say-gesture", "raise_hand")
+    page.click("#say")
+    expect(arm).not_to_have_attribute("d", at_rest)
+    expect(page.locator("#sota")).to_contain_class("speaking")
+
+    page.click("#stop")
+    expect(page.locator("#turns .interrupted")).to_have_count(1)
+    expect(page.locator("#sota")).not_to_contain_class("speaking", timeout=2000)
+    served.propose()
+    expect(page.locator("#turns .reason")).to_have_text("No answer: Sota is stopped")
+    page.click("#resume")
+    page.click("#autonomous")
+    expect(page.locator("#autonomous")).to_have_attribute("aria-pressed", "true")
+    assert served.http.get("/mode").json() == {"mode": "autonomous", "stopped": False}
+
+
+def test_a_page_that_may_not_have_a_camera_says_why(visit, browser, served):
+    page = visit(browser, served.url, "delete Navigator.prototype.mediaDevices")  # as over HTTP on a LAN address
+    expect(page.locator("#notice")).to_contain_text("only over HTTPS or on localhost")
+
+
+def test_a_japanese_operator_logs_in_and_learns_that_a_model_failed(visit, browser, locked):
+    page = visit(browser, locked.url)
+    page.get_by_label("パスワード").fill("open sesame")
+    page.keyboard.press("Enter")
+    expect(page.locator("#stop")).to_have_text("停止")
+    expect(page.locator("#notice")).to_contain_text("人を認識できません")
+    expect(page.locator("#notice")).to_contain_text(locked.station.settings.detector)

@@ -1,0 +1,53 @@
+import cv2
+import numpy as np
+import pytest
+from websockets.exceptions import ConnectionClosed
+
+
+def grey(level):
+    return cv2.imencode(".jpg", np.full((240, 320, 3), level, np.uint8))[1].tobytes()
+
+
+def level_of(jpeg):
+    return np.median(cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_GRAYSCALE))
+
+
+def close_code(socket):
+    with pytest.raises(ConnectionClosed) as closed:
+        socket.recv(10)
+    return closed.value.rcvd.code
+
+
+def test_one_tab_supplies_the_camera_until_another_insists(served):
+    with served.socket("/console/camera?insist=true") as first:
+        assert first.recv(10) == "next"
+        with served.socket("/console/camera") as watcher:
+            assert close_code(watcher) == 4000
+        with served.socket("/console/camera?insist=true") as second:
+            assert second.recv(10) == "next"
+            first.send(grey(0))
+            assert close_code(first) == 4000
+
+
+def test_a_frame_that_is_no_picture_ends_only_that_socket(served):
+    with served.socket("/console/camera?insist=true") as camera:
+        camera.recv(10)
+        camera.send(b"not a picture")
+        assert close_code(camera) == 1003
+    assert served.state_of("vision") == "ok"
+
+
+def test_a_slow_viewer_skips_to_the_newest_picture_and_holds_nobody_up(served):
+    with (
+        served.socket("/console/camera?insist=true") as camera,
+        served.socket("/console/picture") as slow,
+        served.socket("/console/picture") as quick,
+    ):
+        for level in range(20, 201, 20):
+            camera.recv(10)
+            camera.send(grey(level))
+            assert level_of(quick.recv(30)) == pytest.approx(level, abs=3)
+            quick.send("drawn")
+        assert level_of(slow.recv(10)) == pytest.approx(20, abs=3)
+        slow.send("drawn")
+        assert level_of(slow.recv(10)) == pytest.approx(200, abs=3)
