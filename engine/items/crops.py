@@ -1,0 +1,59 @@
+"""The sharpest recent pictures of what each person holds. They stay in memory, and only for a moment."""
+
+from dataclasses import dataclass
+
+import cv2
+
+from engine.cues.readings import Reading
+from engine.vision.frames import Box, Frame, Image
+
+RECENT_S = 2.0
+SLICE_S = 0.25  # one crop is kept of each, so that the crops differ and one of them may face the camera
+MARGIN = 0.15  # of the box's side, all round: an item sticks out of the hand
+SMALLEST_PX = 32
+JUDGED_PX = 128
+
+
+@dataclass(frozen=True, slots=True)
+class _Crop:
+    time: float
+    image: Image
+    sharpness: float
+
+
+class RecentCrops:
+    """One thread may `add` while others call `of`: each `add` replaces the whole table."""
+
+    def __init__(self) -> None:
+        self._crops: dict[int, list[_Crop]] = {}
+
+    def add(self, frame: Frame, reading: Reading) -> None:
+        since = frame.time - RECENT_S
+        kept = {person: [crop for crop in crops if crop.time > since] for person, crops in self._crops.items()}
+        for person in reading.people:
+            if person.item_box and (crop := _cut(frame, person.item_box)):
+                crops = kept.setdefault(person.id, [])
+                if crops and crops[-1].time // SLICE_S == crop.time // SLICE_S:
+                    crop = max(crops.pop(), crop, key=lambda rival: rival.sharpness)
+                crops.append(crop)
+        self._crops = {person: crops for person, crops in kept.items() if crops}
+
+    def of(self, person: int) -> list[Image]:
+        """Sharpest first. Empty when no hand of theirs has been seen lately."""
+        return [crop.image for crop in sorted(self._crops.get(person, ()), key=lambda crop: -crop.sharpness)]
+
+
+def _cut(frame: Frame, box: Box) -> _Crop | None:
+    height, width = frame.image.shape[:2]
+    x1, y1, x2, y2 = box
+    across, down = (x2 - x1) * MARGIN, (y2 - y1) * MARGIN
+    rows = slice(round(max(y1 - down, 0) * height), round((y2 + down) * height))
+    columns = slice(round(max(x1 - across, 0) * width), round((x2 + across) * width))
+    image = frame.image[rows, columns].copy()  # a view would keep the whole scene alive
+    return _Crop(frame.time, image, _sharpness(image)) if min(image.shape[:2]) >= SMALLEST_PX else None
+
+
+def _sharpness(image: Image) -> float:
+    """Judged at one size, so that near and far crops compare, and sensor noise counts for little."""
+    grey = cv2.resize(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), (JUDGED_PX, JUDGED_PX), interpolation=cv2.INTER_AREA)
+    return float(cv2.Laplacian(grey, cv2.CV_32F).var())

@@ -1,0 +1,69 @@
+"""A model's caption, reduced to words of our own.
+
+Only a colour and a thing of assets/items.csv get through. So print on an item cannot put words into the robot's
+mouth, nothing is said about whoever holds it, and a caption in English serves a station in any language.
+"""
+
+import csv
+import re
+from functools import cache
+
+from engine import ASSETS
+from engine.settings import Language
+
+COLOURS = {
+    "black": "黒い",
+    "blue": "青い",
+    "brown": "茶色い",
+    "gray": "灰色の",
+    "green": "緑の",
+    "grey": "灰色の",
+    "orange": "オレンジ色の",
+    "pink": "ピンクの",
+    "purple": "紫の",
+    "red": "赤い",
+    "white": "白い",
+    "yellow": "黄色い",
+}
+# What comes after these is about the print, the place or the person, and not the thing.
+_END = re.compile(
+    r"""["“:;.\n]|\b(?:that|which|with|while|in|on|to|at|up\b.|near|against|next|says?|saying|reads?|labell?ed)\b"""
+)
+_HOLDING = re.compile(r"^.*?\b(?:holding|holds|showing|shows|is|are)(?: up| out| holding| showing)*\b")
+
+
+def name_of(caption: str, language: Language) -> str | None:
+    """ "a red box" or 赤い箱 for "A man is holding a small red box that says SALE". None if no known thing is named."""
+    subject = _END.split(_HOLDING.sub("", caption.lower()), maxsplit=1)[0]
+    words = re.findall(r"[a-z]+", subject.partition(" of ")[0])
+    found = _last_thing(words) or _last_thing(re.findall(r"[a-z]+", subject))
+    if found is None:
+        return None
+    thing, before = found
+    colours = [word for word in before if word in COLOURS]
+    colour = colours[0] if len(colours) == 1 else ""
+    if language == "ja":
+        return COLOURS.get(colour, "") + thing["ja"]
+    article, noun = thing["en"].split(" ", 1)
+    described = f"{colour} {noun}".strip()
+    if colour and article != "some":
+        article = "an" if colour[0] in "aeiou" else "a"
+    return f"{article} {described}"
+
+
+def _last_thing(words: list[str]) -> tuple[dict[str, str], list[str]] | None:
+    """An English noun phrase ends with its head: a "phone box" is a box. Also gives the words before it."""
+    for end in range(len(words), 0, -1):
+        for start in range(max(end - 2, 0), end):
+            term = " ".join(words[start:end])
+            for form in (term, term.removesuffix("s"), term.removesuffix("es")):
+                if form in _things():
+                    return _things()[form], words[:start]
+    return None
+
+
+@cache
+def _things() -> dict[str, dict[str, str]]:
+    with (ASSETS / "items.csv").open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file))
+    return {term: row for row in rows for term in (row["en"].split(" ", 1)[1], *row["also"].split(";")) if term}
