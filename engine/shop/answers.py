@@ -1,0 +1,39 @@
+"""What the shop has to say to a customer's words."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from engine.dialogue.history import Line
+from engine.shop.shop import Fact, Product
+
+
+class Kind(StrEnum):
+    SMALL_TALK = "small_talk"
+    PRODUCT = "product"
+    CHOICE = "choice"  # several products fit, and the customer is asked which
+    CLARIFY = "clarify"  # "how much is it?" when no product has been named
+    FAQ = "faq"
+    OFFERS = "offers"
+    STAFF = "staff"  # the customer asks for a person
+    MEDICAL = "medical"  # say these words as they stand: no model may reword them
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    kind: Kind
+    line: Line  # its text is never None
+    facts: tuple[Fact, ...] = ()  # the rows that it rests on
+
+    @property
+    def products(self) -> list[Product]:
+        return [fact for fact in self.facts if isinstance(fact, Product)]
+
+    @property
+    def calls_staff(self) -> bool:
+        return self.kind in (Kind.MEDICAL, Kind.STAFF)
+
+    @property
+    def unanswered(self) -> bool:
+        """The question belongs on the list for staff to answer."""
+        return self.kind is Kind.UNKNOWN

@@ -1,0 +1,67 @@
+"""Prices, barcodes and dates as people type them. A `ValueError` says what to mend."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from datetime import date, datetime, timedelta
+
+from dateutil import parser
+
+_PRICE = re.compile(r"([$£€¥]?) ?(\d[\d,.' ]*?|\.\d+) ?([$£€円]?)")
+_NUMERIC_DATE = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d\d|\d{4})\b")
+_EXCEL_EPOCH = date(1899, 12, 30)
+
+
+def read_price(cell: str, currency: str) -> str:
+    """A bare number gets the shop's currency. Words, such as "2 for $5", stay as they are."""
+    text = unicodedata.normalize("NFKC", cell).replace("\\", "¥").lstrip("'")  # Shift JIS keeps ¥ in the place of \
+    if re.match(r"[$£€¥]?[-−][$£€¥]?\d|[=#]", text):
+        raise ValueError(f'"{cell}" is not a price.')
+    if not (match := _PRICE.fullmatch(text)):
+        return text
+    sign = match[1] or match[3] or currency
+    digits = re.sub("[' ]", "", match[2])
+    if re.fullmatch(r"\d{1,3}(\.\d{3})+", digits):
+        raise ValueError(f'the price "{cell}" can be read in two ways. Write it as 1280 or as 1.28.')
+    whole, cents = re.split(r"[.,](?=\d\d?$)", digits) if re.search(r"[.,]\d\d?$", digits) else (digits, "")
+    whole = whole.replace(".", ",") or "0"
+    if not re.fullmatch(r"\d+|\d{1,3}(,\d{3})+", whole):
+        raise ValueError(f'"{cell}" is not a price.')
+    if sign in ("¥", "円"):
+        return f"{whole}.{cents}円" if cents.strip("0") else f"{whole}円"
+    amount = f"{whole}.{cents:0<2}" if cents else whole
+    return f"{amount} {sign}" if sign.isalpha() else sign + amount
+
+
+def read_barcodes(cell: str) -> tuple[str, ...]:
+    text = unicodedata.normalize("NFKC", cell)
+    if re.fullmatch(r"\d([.,]\d+)?E\+\d+", text, re.IGNORECASE):
+        raise ValueError(f'the barcode "{cell}" has lost its digits. Format the column as text and enter it again.')
+    return tuple(filter(None, (re.sub(r"""\.0+$|[-\s,'="]""", "", code) for code in text.split(";"))))
+
+
+def day_comes_first(cells: Iterable[str]) -> bool | None:
+    """Whether a table writes 25/12/2030 or 12/25/2030. None when its dates do not show it."""
+    pairs = [(int(match[1]), int(match[2])) for match in map(_NUMERIC_DATE.match, cells) if match]
+    orders = {first > 12 for first, second in pairs if max(first, second) > 12}
+    return orders.pop() if len(orders) == 1 else None
+
+
+def read_date(cell: str, day_first: bool | None) -> date:
+    text = unicodedata.normalize("NFKC", cell)
+    text = re.sub(r"^(?:令和|R)(\d\d?)", lambda era: str(2018 + int(era[1])), text)
+    text = re.sub("[年月]", "/", re.sub(r"日|\(.\)", "", text))
+    if re.fullmatch(r"[3-7]\d{4}", text):
+        return _EXCEL_EPOCH + timedelta(int(text))
+    numeric = _NUMERIC_DATE.match(text)
+    if numeric and day_first is None and int(numeric[1]) != int(numeric[2]):
+        raise ValueError(f'the date "{cell}" can be read in two ways. Write it as year-month-day, such as 2030-01-31.')
+    try:
+        # Two defaults agree only when the cell gives the year, the month and the day itself.
+        (day,) = {
+            parser.parse(text, default=default, dayfirst=bool(numeric and day_first), ignoretz=True).date()
+            for default in (datetime(2000, 1, 1), datetime(2004, 3, 2))
+        }
+    except (ValueError, OverflowError) as error:
+        raise ValueError(f'"{cell}" is not a whole date. Write it as year-month-day, such as 2030-01-31.') from error
+    return day

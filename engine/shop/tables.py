@@ -1,0 +1,133 @@
+"""The rows of a table as a spreadsheet saves it."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+from python_calamine import CalamineError, CalamineWorkbook
+
+from engine.shop.shop import ShopError
+
+MAX_FILE_MB = 30
+MAX_ROWS = 100_000
+MAX_CELL_CHARACTERS = 1000
+_HEADER_WITHIN_ROWS = 20
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp932", "cp1252"]
+_BLANKS = {"-", "–", "—", "ー", "－", "n/a", "#n/a", "na", "null", "none", "nan", "なし"}
+
+Columns = Mapping[str, Sequence[str]]  # each column's name, and other headings that it goes by
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    file: str
+    number: int  # as the spreadsheet shows it
+    cells: Mapping[str, str]
+
+    def __getitem__(self, column: str) -> str:
+        return self.cells.get(column, "")
+
+    def fault(self, cause: str) -> ShopError:
+        return ShopError(f"{self.file}, row {self.number}: {cause}")
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > MAX_FILE_MB * 1e6:
+            raise ShopError(f"{path.name} is larger than {MAX_FILE_MB} MB.")
+        return path.read_bytes()
+    except OSError as error:
+        raise ShopError(f"{path.name} cannot be read: {error.strerror}.") from error
+
+
+def read_text(path: Path) -> str:
+    text = from_bytes(read_bytes(path), cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False).best()
+    if text is None:
+        raise ShopError(f"{path.name} is not text in a known encoding. Save it as UTF-8.")
+    return str(text).lstrip("\ufeff")
+
+
+def read_table(path: Path, columns: Columns, required: Collection[str]) -> list[Row]:
+    """The rows under the first header that names the required columns. Columns with other headings are ignored."""
+    names = {_heading(heading): name for name, others in columns.items() for heading in (name, *others)}
+    has_content = False
+    try:
+        for grid in _sheets(path) if path.suffix.lower() == ".xlsx" else _splittings(path):
+            for number, cells in enumerate(grid, 1):
+                has_content |= any(map(_tidy, cells))
+                header = [names.get(_heading(cell), "") for cell in cells]
+                if all(name in header for name in required):
+                    return _rows(Row(path.name, number, {}), header, grid, required)
+                if number == _HEADER_WITHIN_ROWS:
+                    break
+    except CalamineError as error:
+        raise ShopError(f"{path.name} is not a workbook that can be read ({error}). Save it again.") from error
+    if has_content:
+        raise ShopError(
+            f"{path.name} has no header row with {' and '.join(required)}. Its columns are: {', '.join(columns)}."
+        )
+    return []
+
+
+def _rows(top: Row, header: list[str], grid: Iterator[list[str]], required: Collection[str]) -> list[Row]:
+    if twice := next((name for name in header if name and header.count(name) > 1), None):
+        raise top.fault(f"two columns are both the {twice}.")
+    rows = []
+    for number, raw in enumerate(grid, top.number + 1):
+        cells = [_tidy(cell) for cell in raw]
+        row = Row(top.file, number, {name: cell for name, cell in zip(header, cells, strict=False) if name})
+        if any(cells[len(header) :]):
+            raise row.fault('it has more cells than the header. Put text that holds the separator in "quotes".')
+        if not any(row.cells.values()) or all(_heading(cell) == name for name, cell in row.cells.items()):
+            continue
+        if empty := next((name for name in required if not row[name]), None):
+            raise row.fault(f"the {empty} is empty.")
+        if max(map(len, row.cells.values())) > MAX_CELL_CHARACTERS:
+            raise row.fault(f"a cell has more than {MAX_CELL_CHARACTERS} characters.")
+        rows.append(row)
+        if len(rows) > MAX_ROWS:
+            raise row.fault(f"a table may have {MAX_ROWS:,} rows at most.")
+    return rows
+
+
+def _sheets(path: Path) -> Iterator[Iterator[list[str]]]:
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(path)))
+    for name in workbook.sheet_names:
+        rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        yield ([f"{cell:.15g}" if isinstance(cell, float) else str(cell) for cell in row] for row in rows)
+
+
+def _splittings(path: Path) -> Iterator[Iterator[list[str]]]:
+    """The text cut at each separator, first the one that its first lines use most evenly."""
+    text = read_text(path)
+    lines = text.splitlines()[:_HEADER_WITHIN_ROWS]
+    for separator in sorted(",\t;|", key=lambda each: -sum(each in line for line in lines)):
+        yield _records(path, text, separator)
+
+
+def _records(path: Path, text: str, separator: str) -> Iterator[list[str]]:
+    lines = list(io.StringIO(text + "\n", newline=""))
+    number = 0
+    try:
+        for number, cells in enumerate(csv.reader([*lines, "\0"], delimiter=separator, skipinitialspace=True), 1):
+            if cells == ["\0"]:
+                return
+            if cells and cells[-1].endswith("\0"):
+                raise Row(path.name, number, {}).fault("a quotation mark is opened and never closed.")
+            yield cells
+    except csv.Error as error:
+        raise Row(path.name, number + 1, {}).fault(f"{error}. Is a quotation mark left open?") from error
+
+
+def _heading(cell: str) -> str:
+    return re.sub(r"\(.*\)|[\W_]", "", unicodedata.normalize("NFKC", cell).casefold())
+
+
+def _tidy(cell: str) -> str:
+    text = " ".join(re.sub("[\u200b\ufeff\x1a]", "", unicodedata.normalize("NFC", cell)).split())
+    return "" if text.casefold() in _BLANKS else text
