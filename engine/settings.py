@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
-from pydantic import Field, ValidationError, field_validator
+from platformdirs import user_data_path
+from pydantic import Field, SecretStr, ValidationError, ValidationInfo, field_validator
 from pydantic_settings import (
     BaseSettings,
     InitSettingsSource,
@@ -65,6 +66,24 @@ class Settings(BaseSettings):
     farewell_lifetime_s: Lifetime = 5.0
     extra_cues: Annotated[frozenset[Cue], NoDecode] = frozenset()  # the unvalidated cues that the robot may answer
 
+    shop: Path | None = None
+    data_dir: Path = Field(default_factory=lambda: user_data_path("aizu", appauthor=False))
+    keep_words_days: float = Field(default=7, gt=0, le=365)
+
+    llm: Literal["none", "gemini", "openai"] = "none"
+    llm_url: str | None = Field(default=None, repr=False)
+    llm_model: str | None = None
+    prompt: Literal["two_stage", "minimal"] = "two_stage"
+    gemini_key: SecretStr | None = None
+    openai_key: SecretStr | None = None
+    describer: Literal["local", "gemini", "none"] = "local"  # names a shown item that has no known barcode
+
+    stt: Literal["whisper", "google", "none"] = "whisper"
+    microphone: str = Field(default="browser", min_length=1)  # or "default", or a device's number or name
+    voice: Literal["local", "voicevox"] = "local"
+    voicevox_url: str = "http://127.0.0.1:50021"
+    voicevox_speaker: int = Field(default=3, ge=0)  # a style's id
+
     @property
     def robot_address(self) -> tuple[str, int] | None:
         """The real robot's host and port. None means the simulator."""
@@ -83,7 +102,27 @@ class Settings(BaseSettings):
         _address(robot)
         return robot
 
-    @field_validator("mode", "language", mode="before")
+    @field_validator("shop", "data_dir")
+    @classmethod
+    def _is_a_folder(cls, path: Path | None, field: ValidationInfo) -> Path | None:
+        path = path and path.expanduser()
+        if path and not path.is_dir() and (path.exists() or field.field_name == "shop"):
+            raise ValueError(f"there is no folder {str(path)!r}")
+        return path
+
+    @field_validator("llm_url", "voicevox_url")
+    @classmethod
+    def _is_a_web_address(cls, url: str | None, field: ValidationInfo) -> str | None:
+        if url is None:
+            if field.data.get("llm") == "openai":
+                raise ValueError("llm = openai needs the server's address, such as http://127.0.0.1:11434/v1")
+            return None
+        parts = urlsplit(url)
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+            raise ValueError("give an address that starts with http:// or https://")
+        return url.rstrip("/")
+
+    @field_validator("mode", "language", "llm", "prompt", "describer", "stt", "voice", mode="before")
     @classmethod
     def _any_case(cls, value: object) -> object:
         return value.strip().lower() if isinstance(value, str) else value

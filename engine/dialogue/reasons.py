@@ -1,4 +1,4 @@
-"""Why a cue or a customer's words got no answer. The console translates these codes."""
+"""Why a cue or a customer's words got no answer, or not the model's. The console translates these codes."""
 
 from enum import StrEnum
 
@@ -17,3 +17,14 @@ class Reason(StrEnum):
     ALREADY_ANSWERED = "already_answered"  # a cue not aimed at the robot is answered once a visit
     NOTHING_TO_ADD = "nothing_to_add"  # "okay", "uh-huh"
     BUSY = "busy"  # the robot is answering someone else
+    OVERHEARD = "overheard"  # said by nobody who attends to the robot, and no question that it can answer
+
+
+class Fallback(StrEnum):
+    """Why the local line stands where the language model's should."""
+
+    SLOW = "slow"
+    EMPTY = "empty"
+    BLOCKED = "blocked"  # by the service's own filter, or the model declined
+    REFUSED = "refused"  # by the guard
+    FAILED = "failed"  # an HTTP error, no connection, or not the JSON asked for

@@ -4,11 +4,19 @@ from engine.errors import AizuError
 
 
 class ConflictError(AizuError):
-    """Not in the present state: the robot is stopped or busy, or the proposal is no longer pending."""
+    """Not in the present state: the robot is stopped or busy, the proposal is decided, or the person has left."""
 
 
 class UnknownProposalError(AizuError):
     """No recent proposal has that id."""
+
+
+class UnknownQuestionError(AizuError):
+    """No question on the list has that id."""
+
+
+class SoundError(AizuError):
+    """A piece of sound that is too long, or is not whole samples."""
 
 
 class TextError(AizuError):

@@ -21,7 +21,7 @@ class Event:
 
 @dataclass(frozen=True, slots=True)
 class VisitorEvent(Event):
-    person: int
+    person: int  # 0, when not virtual, is someone who was heard but not seen
     virtual: bool
 
 
@@ -51,6 +51,7 @@ class Heard(VisitorEvent):
 
     type = "speech"
     text: str
+    typed: bool = False  # by staff
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +59,29 @@ class Unanswered(VisitorEvent):
     type = "unanswered"
     trigger: str  # a cue's name, or "speech"
     reason: Reason
+
+
+@dataclass(frozen=True, slots=True)
+class Listening(Event):
+    """A customer began or finished speaking."""
+
+    type = "listening"
+    speaking: bool
+
+
+@dataclass(frozen=True, slots=True)
+class StaffCalled(VisitorEvent):
+    """They need a person, as after a medical question. It comes whether or not the line is approved."""
+
+    type = "staff_alert"
+    text: str  # what they said
+
+
+@dataclass(frozen=True, slots=True)
+class QuestionsChanged(Event):
+    """The list of questions that the robot could not answer is different."""
+
+    type = "questions"
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,16 +12,20 @@ from robot.errors import RobotError
 class Part(StrEnum):
     CAMERA = "camera"
     VISION = "vision"
+    MICROPHONE = "microphone"
+    HEARING = "hearing"  # speech to text
+    MODEL = "model"  # the language model
+    ITEMS = "items"  # the describer of shown items
     VOICE = "voice"
     ROBOT = "robot"
 
 
 class PartState(StrEnum):
-    OFF = "off"  # the source is `none`
-    WAITING = "waiting"  # no frame from the camera yet, or no word from the robot
+    OFF = "off"  # its setting is `none`
+    WAITING = "waiting"  # no frame or sound yet, no word from the robot, or a model that has not been asked yet
     LOADING = "loading"  # a model is downloading or loading
     OK = "ok"
-    LOST = "lost"  # the camera gave frames and has stopped
+    LOST = "lost"  # the camera or the microphone worked and has stopped
     FAILED = "failed"  # `detail` names the cause; the station keeps trying
 
 
@@ -32,6 +36,8 @@ class Condition:
 
 
 OK = Condition(PartState.OK)
+OFF = Condition(PartState.OFF)
+WAITING = Condition(PartState.WAITING)
 
 
 def failure(error: Exception) -> Condition:
@@ -46,6 +52,10 @@ def failure(error: Exception) -> Condition:
 class Health:
     camera: Condition
     vision: Condition
+    microphone: Condition
+    hearing: Condition
+    model: Condition
+    items: Condition
     voice: Condition
     robot: Condition
     source: SourceKind

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from engine.dialogue.intents import Intent
+from engine.dialogue.reasons import Fallback
 from engine.station.errors import TextError
 from robot.gestures import Gesture
 
@@ -41,6 +42,9 @@ class Proposal:
     approved_at: float | None = None
     automatic: bool = False  # approved by autonomous mode, not by a person
     error: str | None = None  # why it failed
+    by_model: bool = False  # worded by the language model
+    fallback: Fallback | None = None  # why not, when one is configured
+    fallback_detail: str | None = None  # the guard's reason code, or the fault in words
 
     @property
     def is_open(self) -> bool:

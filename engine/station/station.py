@@ -21,12 +21,14 @@ from engine.settings import Mode, Settings, SourceKind
 from engine.speech.voices import Voice
 from engine.station.broadcast import Broadcast
 from engine.station.core import Core
+from engine.station.errors import ConflictError, SoundError
 from engine.station.events import Event, HealthChanged, ProposalChanged
 from engine.station.feed import Parts
-from engine.station.health import Condition, Health, Part
+from engine.station.health import OFF, Condition, Health, Part
 from engine.station.live import LiveView
 from engine.station.performer import Performer
 from engine.station.proposal import Proposal
+from engine.station.questions import Question, Questions
 from engine.station.warmup import Warmup
 from robot.gestures import Gesture
 from robot.protocol import Robot
@@ -50,6 +52,7 @@ class Station:
         self.perception = perception
         self.simulator = simulator
         self._phrases = phrases
+        self._questions = Questions(settings.data_dir, settings.keep_words_days)
         self._started_at = time.monotonic()
         self._events: Broadcast[Event] = Broadcast(EVENT_BACKLOG)
         self._recent: deque[Event] = deque(maxlen=EVENT_BACKLOG)
@@ -157,6 +160,42 @@ class Station:
         """The most recent cues of tracked people, oldest first. A running one's `end` is None."""
         return self._live.cue_events()
 
+    # Hearing
+
+    def push_audio(self, pcm: bytes) -> None:
+        """Up to a second of a browser's sound: 16 kHz, mono, 16-bit little-endian. Raises SoundError.
+
+        Ignored unless the microphone is "browser".
+        """
+        if len(pcm) > 32_000 or len(pcm) % 2:
+            raise SoundError("Sound comes as 16-bit samples at 16 kHz, at most a second at a time.")
+
+    async def type_speech(self, person: int | None, text: str) -> Proposal | Reason:
+        """Staff type what a tracked person said; None is whoever most likely spoke. Raises ConflictError, TextError."""
+        raise ConflictError("Hearing is not connected.")
+
+    # The shop
+
+    async def questions(self) -> list[Question]:
+        """What the robot could not answer, the commonest first. Raises AizuError."""
+        return await asyncio.to_thread(self._questions.current, time.time())
+
+    async def answer_question(self, question_id: int, answer: str, question: str | None = None) -> None:
+        """Adds it to the shop's FAQ, for use at once. `question` replaces the words as they were heard.
+
+        Raises UnknownQuestionError, TextError, ConflictError (no shop is given) or ShopError (the file is as it was).
+        """
+        raise ConflictError("There is no shop to teach. Start Aizu with --shop FOLDER.")
+
+    async def dismiss_question(self, question_id: int) -> None:
+        """Raises UnknownQuestionError."""
+        await asyncio.to_thread(self._questions.remove, question_id)
+
+    @property
+    def voice_credit(self) -> str | None:
+        """What the voice's terms require to be shown. Known once the voice's health is ok."""
+        return None
+
     # Observers
 
     def subscribe(self) -> AbstractContextManager[asyncio.Queue[Event]]:
@@ -175,6 +214,10 @@ class Station:
         return Health(
             camera=self._live.camera_condition(),
             vision=self._live.vision_condition(),
+            microphone=OFF,
+            hearing=OFF,
+            model=OFF,
+            items=OFF,
             voice=self._voice.condition,
             robot=self._performer.robot_condition,
             source=self.source,
