@@ -1,1 +1,1 @@
-"""The robot's voices."""
+"""The robot's ears and voices."""

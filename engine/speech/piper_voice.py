@@ -2,15 +2,14 @@
 
 import json
 import unicodedata
-from pathlib import Path
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 from piper import PiperConfig, PiperVoice
 
 from engine.errors import ModelError
 from engine.hub import model_folder
+from engine.speech.runtime import onnx_session
 
 MODEL = "rhasspy/piper-voices"
 WEIGHTS = "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
@@ -19,11 +18,13 @@ _SENTENCE_GAP_S = 0.15
 
 
 class PiperSynthesiser:
+    credit: str | None = None
+
     def __init__(self, model: str = MODEL) -> None:
         folder = model_folder(model, [WEIGHTS, CONFIG])
         try:
             config = PiperConfig.from_dict(json.loads((folder / CONFIG).read_bytes()))
-            self._voice = PiperVoice(session=_session(folder / WEIGHTS), config=config)
+            self._voice = PiperVoice(session=onnx_session(folder / WEIGHTS), config=config)
         except Exception as error:  # onnxruntime's exceptions share no narrower base
             raise ModelError(
                 f"Could not load the English voice from {folder} ({type(error).__name__}). "
@@ -38,15 +39,6 @@ class PiperSynthesiser:
         gap = np.zeros(round(_SENTENCE_GAP_S * rate_hz), np.float32)
         parts = [part for sentence in self._voice.synthesize(text) for part in (gap, sentence.audio_float_array)]
         return np.concatenate(parts[1:] or [gap]), rate_hz
-
-
-def _session(weights: Path) -> onnxruntime.InferenceSession:
-    """One thread that sleeps when idle: the cores belong to the camera."""
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    options.add_session_config_entry("session.inter_op.allow_spinning", "0")
-    return onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
 
 
 def _readable(character: str) -> bool:

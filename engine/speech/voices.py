@@ -4,91 +4,139 @@ import io
 import threading
 import unicodedata
 import wave
-from collections import OrderedDict
-from collections.abc import Callable
+from collections import OrderedDict, deque
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Literal, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engine.errors import AizuError
+from engine.speech.numbers import spoken_form
 
 MAX_CHARACTERS = 500
-_CACHE_BYTES = 32 * 2**20
+_MAX_AHEAD = 256
+_CACHE_BYTES = 64 * 2**20
 _PEAK = 0.9 * np.iinfo(np.int16).max
+_LANGUAGE_NAMES = {"en": "English", "ja": "Japanese"}
 
 Samples = NDArray[np.float32] | NDArray[np.float64]
-Synthesiser = Callable[[str], tuple[Samples, int]]
-"""Text to mono samples on any scale (none if it can read nothing of the text), and their rate in Hz."""
 
 
 class SpeechError(AizuError):
     """A line that cannot be spoken."""
 
 
+class Synthesiser(Protocol):
+    credit: str | None
+
+    def __call__(self, text: str) -> tuple[Samples, int]:
+        """Mono samples on any scale (none if it can read nothing of the text), and their rate in Hz."""
+
+
 class Voice(Protocol):
-    """Both methods block, may be called from any thread, and raise AizuError."""
+    """Any thread may call these. `warm` and `speak` block, and raise AizuError."""
+
+    @property
+    def credit(self) -> str | None:
+        """What the voice's licence asks to be shown. Known once it is warm."""
 
     def warm(self) -> None:
         """Do the slow first-time work now, so that no customer waits for it."""
+
+    def prepare(self, texts: Iterable[str]) -> None:
+        """Returns at once, and makes these lines in the background, before those asked for earlier."""
 
     def speak(self, text: str) -> bytes:
         """The line as a 16-bit mono WAV."""
 
 
-class LocalVoice:
+class CachedVoice:
     """Loads its synthesiser when first needed, and remembers the lines used most recently."""
 
-    def __init__(self, language_name: str, load: Callable[[], Synthesiser], cache_bytes: int = _CACHE_BYTES) -> None:
-        self._language_name = language_name
+    def __init__(
+        self, language: Literal["en", "ja"], load: Callable[[], Synthesiser], cache_bytes: int = _CACHE_BYTES
+    ) -> None:
+        self._language = language
         self._load = load
         self._cache_bytes = cache_bytes
-        self._synthesise: Synthesiser | None = None
+        self._synthesiser: Synthesiser | None = None
         self._lines: OrderedDict[str, bytes] = OrderedDict()
-        self._synthesiser_lock = threading.Lock()
-        self._lines_lock = threading.Lock()  # apart, so that a known line never waits for a new one
+        self._ahead: deque[str] = deque(maxlen=_MAX_AHEAD)
+        self._preparing = False
+        self._making: set[str] = set()
+        self._changed = threading.Condition()  # guards the four above, and is never held while synthesising
+        self._loading = threading.Lock()
+
+    @property
+    def credit(self) -> str | None:
+        return self._synthesiser.credit if self._synthesiser else None
 
     def warm(self) -> None:
-        self.speak("1")  # a word in every language
+        with self._loading:
+            if self._synthesiser is None:
+                self._synthesiser = self._load()
+            self._synthesiser("1")  # a word in every language
+
+    def prepare(self, texts: Iterable[str]) -> None:
+        wanted = list(texts)[:_MAX_AHEAD]
+        with self._changed:
+            self._ahead.extendleft(reversed(wanted))
+            if not self._preparing:
+                self._preparing = True
+                threading.Thread(target=self._work_ahead, name="voice", daemon=True).start()
 
     def speak(self, text: str) -> bytes:
         if len(text) > MAX_CHARACTERS:
             raise SpeechError(f"The line has {len(text)} characters; the voice takes at most {MAX_CHARACTERS}.")
         text = " ".join("".join(filter(_is_text, text)).split())
-        return self._recall(text) or self._make(text)
-
-    def _recall(self, text: str) -> bytes | None:
-        with self._lines_lock:
-            if text in self._lines:
-                self._lines.move_to_end(text)
-            return self._lines.get(text)
-
-    def _make(self, text: str) -> bytes:
         if not any(character.isalnum() for character in text):
             raise SpeechError("There is nothing to say: the line has no letters or digits.")
-        with self._synthesiser_lock:
-            if wav := self._recall(text):  # made by the thread that this one waited for
-                return wav
-            self._synthesise = self._synthesise or self._load()
-            samples, rate_hz = self._synthesise(text)
-            if not samples.any():
-                raise SpeechError(
-                    f"There is nothing to say: the {self._language_name} voice can read none of the line. "
-                    "Check the language setting."
-                )
-            wav = _wav(samples, rate_hz)
-            self._remember(text, wav)
-            return wav
+        with self._changed:
+            self._changed.wait_for(lambda: text not in self._making)
+            if text in self._lines:
+                self._lines.move_to_end(text)
+                return self._lines[text]
+            self._making.add(text)
+        try:
+            return self._make(text)
+        finally:
+            with self._changed:
+                self._making.remove(text)
+                self._changed.notify_all()
 
-    def _remember(self, text: str, wav: bytes) -> None:
-        with self._lines_lock:
+    def _make(self, text: str) -> bytes:
+        if self._synthesiser is None:
+            with self._loading:
+                self._synthesiser = self._synthesiser or self._load()
+        samples, rate_hz = self._synthesiser(spoken_form(text, self._language))
+        if not samples.any():
+            raise SpeechError(
+                f"There is nothing to say: the {_LANGUAGE_NAMES[self._language]} voice can read none of the line. "
+                "Check the language setting."
+            )
+        wav = _wav(samples, rate_hz)
+        with self._changed:
             self._lines[text] = wav
             while sum(map(len, self._lines.values())) > self._cache_bytes:
                 self._lines.popitem(last=False)
+        return wav
+
+    def _work_ahead(self) -> None:
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: not self._making)  # a line that is needed now has the core to itself
+                if not self._ahead:
+                    self._preparing = False
+                    return
+                text = self._ahead.popleft()
+            with suppress(AizuError):  # the operator is told if the line is ever needed
+                self.speak(text)
 
 
 def local_voice(language: Literal["en", "ja"]) -> Voice:
-    return {"en": LocalVoice("English", _load_english), "ja": LocalVoice("Japanese", _load_japanese)}[language]
+    return CachedVoice(language, {"en": _load_english, "ja": _load_japanese}[language])
 
 
 def _load_english() -> Synthesiser:
@@ -98,9 +146,9 @@ def _load_english() -> Synthesiser:
 
 
 def _load_japanese() -> Synthesiser:
-    import pyopenjtalk
+    from engine.speech.jtalk_voice import JTalkSynthesiser
 
-    return pyopenjtalk.tts
+    return JTalkSynthesiser()
 
 
 def _is_text(character: str) -> bool:

@@ -1,0 +1,35 @@
+"""Sound as hearing takes it: mono, at 16 kHz."""
+
+import io
+import wave
+
+import numpy as np
+from numpy.typing import NDArray
+
+RATE_HZ = 16_000
+FULL_SCALE = 2**15
+
+Pcm = NDArray[np.int16]
+Sound = NDArray[np.float32]
+"""From -1 to 1."""
+
+
+def from_pcm(pcm: Pcm) -> Sound:
+    return pcm.astype(np.float32) / FULL_SCALE
+
+
+def to_pcm(sound: Sound) -> Pcm:
+    return np.clip(sound * FULL_SCALE, -FULL_SCALE, FULL_SCALE - 1).astype(np.int16)
+
+
+def read_wav(wav: bytes) -> tuple[Sound, int]:
+    """A 16-bit mono WAV's samples, and their own rate in Hz."""
+    with wave.open(io.BytesIO(wav)) as file:
+        return from_pcm(np.frombuffer(file.readframes(file.getnframes()), "<i2")), file.getframerate()
+
+
+def from_wav(wav: bytes) -> Sound:
+    from scipy.signal import resample_poly
+
+    sound, rate_hz = read_wav(wav)
+    return np.asarray(resample_poly(sound, RATE_HZ, rate_hz), np.float32)

@@ -1,0 +1,29 @@
+"""Speech to text, one utterance at a time."""
+
+from typing import Protocol
+
+from engine.errors import AizuError
+from engine.speech.sound import Sound
+
+
+class HearingError(AizuError):
+    """A microphone or a transcriber that does not work."""
+
+
+class Dictation(Protocol):
+    """One utterance, handed over while it is being spoken."""
+
+    def add(self, sound: Sound) -> None:
+        """Never blocks."""
+
+    def text(self) -> str:
+        """All the words so far, or "" if there seem to be none. Blocks, and raises AizuError. More may be added."""
+
+    def close(self) -> None: ...
+
+
+class Transcriber(Protocol):
+    def load(self) -> None:
+        """Do the slow first-time work, and try it once. Raises AizuError."""
+
+    def begin(self) -> Dictation: ...
