@@ -14,7 +14,7 @@ from engine.build import open_station
 from engine.settings import Settings
 from engine.station.station import Station
 from ui.access import Access, Guard
-from ui.api import control, cues, events, proposals, simulate
+from ui.api import control, cues, events, proposals, questions, simulate, speech
 from ui.api.problems import Problem, answer_faults
 from ui.console.login import login_page, login_router
 from ui.console.page import mount_console
@@ -32,7 +32,7 @@ def create_app(station: Station, access: Access) -> FastAPI:
     app.state.station = station
     app.state.analyses = cues.Analyses(station.perception)
     answer_faults(app)
-    for group in (cues, simulate, proposals, control, events):
+    for group in (cues, simulate, proposals, control, speech, questions, events):
         app.include_router(group.router)
     app.include_router(login_router(access, station.settings.language))
     mount_console(app, station)

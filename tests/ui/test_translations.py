@@ -2,8 +2,9 @@ import re
 from pathlib import Path
 
 from engine.cues.vocabulary import Cue
+from engine.dialogue.guard import Refusal
 from engine.dialogue.intents import Intent
-from engine.dialogue.reasons import Reason
+from engine.dialogue.reasons import Fallback, Reason
 from engine.station.health import Part, PartState
 from engine.station.proposal import State
 from robot.gestures import Gesture
@@ -21,8 +22,8 @@ def test_japanese_has_every_string_with_the_same_blanks():
 
 def test_every_name_that_the_station_sends_has_words():
     kinds = [("cue", Cue), ("intent", Intent), ("gesture", Gesture), ("reason", Reason), ("state", State)]
-    kinds += [("health", Part), ("health", PartState)]
-    assert {f"{section}.{name}" for section, names in kinds for name in names} <= strings("en").keys()
+    kinds += [("health", Part), ("health", PartState), ("fallback", Fallback), ("refusal", Refusal)]
+    assert {f"{section}.{name.value}" for section, names in kinds for name in names} <= strings("en").keys()
 
 
 def test_every_key_that_the_page_names_has_words():

@@ -9,9 +9,9 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 
 from engine.errors import AizuError, ModelError
-from engine.station.errors import ConflictError, UnknownProposalError
+from engine.station.errors import ConflictError, UnknownProposalError, UnknownQuestionError
 
-_STATUS = {UnknownProposalError: 404, ConflictError: 409, ModelError: 503}
+_STATUS = {UnknownProposalError: 404, UnknownQuestionError: 404, ConflictError: 409, ModelError: 503}
 
 
 class Problem(BaseModel):

@@ -3,34 +3,22 @@
 import errno
 import secrets
 import socket
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from engine.errors import AizuError
 from ui.commands.faults import exit_on_fault, require_opencv
+from ui.commands.options import with_settings
 
 
-def _option(metavar: str, text: str, default: str | None = None) -> Any:
-    """The settings hold the real defaults and check the values, wherever those come from."""
-    return typer.Option(metavar=metavar, help=f"{text} Default: {default}." if default else text)
-
-
+@with_settings
 def serve(
-    host: Annotated[str | None, _option("ADDRESS", "Where to listen.", "127.0.0.1")] = None,
-    port: Annotated[int | None, _option("N", "0 picks a free port.", "7860")] = None,
-    source: Annotated[
-        str | None, _option("CAMERA", "browser, a device number, a file, a URL, sample or none.", "browser")
-    ] = None,
-    mode: Annotated[str | None, _option("NAME", "supervised or autonomous.", "supervised")] = None,
-    robot: Annotated[str | None, _option("WHERE", "simulator, or a Sota's HOST or HOST:PORT.", "simulator")] = None,
     password: Annotated[
         str | None,
         typer.Option(metavar="SECRET", envvar="AIZU_PASSWORD", help="Generated if the host is not loopback."),
     ] = None,
-    language: Annotated[str | None, _option("CODE", "en or ja, for the robot and the console.", "en")] = None,
-    detector: Annotated[str | None, _option("MODEL", "A transformers detector, by hub name or folder.")] = None,
-    seed: Annotated[int | None, _option("N", "Makes the choice of phrases repeatable.")] = None,
+    **options: str | None,
 ) -> None:
     """Start the console and the HTTP API. Options can also be AIZU_* variables or keys of aizu.toml."""
     with exit_on_fault():
@@ -38,9 +26,7 @@ def serve(
         from engine.settings import load_settings
         from ui.access import Access, is_loopback
 
-        settings = load_settings(
-            host=host, port=port, source=source, mode=mode, robot=robot, language=language, detector=detector, seed=seed
-        )
+        settings = load_settings(**options)
         if password is not None and not (password.isascii() and password.isprintable() and password.strip()):
             raise AizuError("The password must be ASCII letters, digits or signs, since it travels in a header.")
         with listen(settings.host, settings.port) as listener:

@@ -14,8 +14,8 @@ from ui.api.inputs import TheStation
 from ui.sockets import converse
 
 FRAME_INTERVAL_S = 1 / 15
-TAKEN = 4000  # close code: another tab supplies the camera
-UNREADABLE = 1003  # close code: the frame is no picture
+TAKEN = 4000  # close code: another tab has taken over
+UNREADABLE = 1003  # close code: the message is no picture, or no sound
 
 Feed = Literal["webcam", "file"]
 
@@ -23,13 +23,14 @@ router = APIRouter(prefix="/console", include_in_schema=False)
 
 
 class Supply:
-    """Which one tab supplies the camera."""
+    """Which one tab supplies the camera, and which the microphone."""
 
     def __init__(self, station: Station) -> None:
         self._station = station
         self._usual = station.settings.source
         self.socket: WebSocket | None = None
         self.feed: Feed | None = None
+        self.microphone: WebSocket | None = None
 
     def take(self, socket: WebSocket, feed: Feed, *, insist: bool) -> None:
         """A tab that has merely opened or reconnected does not insist, and so interrupts nothing."""

@@ -10,7 +10,7 @@ from starlette.types import Scope
 from engine.station.proposal import MAX_TEXT_CHARS
 from engine.station.station import Station
 from robot.gestures import Gesture
-from ui.console import cameras, views
+from ui.console import alerts, cameras, microphones, views
 from ui.limits import MAX_VIDEO_BYTES
 from ui.translations import strings
 
@@ -39,13 +39,17 @@ def mount_console(app: FastAPI, station: Station) -> None:
             "strings": strings(settings.language),
             "gestures": list(Gesture),
             "simulated": station.simulator is not None,
+            "browser_microphone": settings.microphone == "browser" and settings.stt != "none",
+            "shop": settings.shop is not None,
+            "keep_words_days": settings.keep_words_days,
             "max_text_chars": MAX_TEXT_CHARS,
             "max_video_bytes": MAX_VIDEO_BYTES,
         }
 
     app.state.supply = cameras.Supply(station)
-    app.include_router(cameras.router)
-    app.include_router(views.router)
+    app.state.alerts_taken_until = 0.0
+    for group in (alerts, cameras, microphones, views):
+        app.include_router(group.router)
     app.mount(STATIC_URL, FreshFiles(directory=STATIC))
     gr.mount_gradio_app(
         app,
@@ -69,7 +73,7 @@ def _layout() -> gr.Blocks:
     with blocks, gr.Column(elem_id="console"):
         _panel("header")
         with gr.Column(elem_id="live"):
-            for name in ("picture", "proposal", "conversation", "sources", "health", "robot"):
+            for name in ("picture", "alert", "questions", "proposal", "conversation", "sources", "health", "robot"):
                 _panel(name)
     return blocks
 

@@ -33,6 +33,10 @@ async def state(socket: WebSocket, station: TheStation, supply: TheSupply) -> No
                         "stopped": station.stopped,
                         "health": asdict(station.health()),
                         "feed": supply.feed,
+                        "microphone_supplied": supply.microphone is not None,
+                        "people": [person.id for person in station.people()],
+                        "credit": station.voice_credit,
+                        "alerts_taken_until": socket.app.state.alerts_taken_until,
                         "events": [event.as_json(station.settings.station) for event in events],
                     }
                 )

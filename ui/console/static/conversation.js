@@ -1,8 +1,8 @@
-// What visitors did and said, what the robot answered or why it did not, and a line of the operator's own.
+// What visitors did and said, what the robot answered or why it did not, and the fields for the operator's words.
 import { command } from "./server.js";
 import { setup } from "./setup.js";
 import { now, station, watch } from "./station.js";
-import { make, onEnter, t, who } from "./words.js";
+import { clock, make, onEnter, t, who, whyLocal } from "./words.js";
 
 const rows = new WeakMap(); // a turn that changes is a new object, and so gets a new row
 
@@ -13,6 +13,8 @@ export function mount(panel) {
   list.onscroll = () => (following = list.scrollHeight - list.scrollTop - list.clientHeight < 40);
   new ResizeObserver(follow).observe(list);
   watch(() => showTurns(list) && follow());
+  watch(() => (panel.querySelector("#listening").hidden = !(station.customerSpeaks && station.health.microphone.state === "ok")));
+  mountTyping(panel);
   mountSay(panel);
 }
 
@@ -27,37 +29,52 @@ function showTurns(list) {
 function row(turn) {
   if (turn.proposal) return robotRow(turn.proposal);
   const deed = turn.cue ? make("span", "cue", t(`cue.${turn.cue}`)) : make("p", "words", turn.text);
-  const item = make("li", "visitor", make("small", "", `${who(turn)} · ${clock(turn.time)}`), deed);
+  const item = make("li", "visitor", caption(who(turn), clock(now() - turn.time), turn.typed && t("heard.typed")), deed);
   if (turn.reason) item.append(make("small", "reason", t("reason.prefix", { reason: t(`reason.${turn.reason}`) })));
   return item;
 }
 
 function robotRow(proposal) {
-  const { text, gesture, state, error, person, trigger } = proposal;
+  const { text, gesture, state, error, person, trigger, by_model } = proposal;
   const to = person === null ? t("cue.operator") : t("person.to", { who: who(proposal) });
-  const facts = [to, trigger === "present" && t("cue.present"), t(`state.${state}`), error]; // no cue stands above such a line
+  const cause = trigger === "present" && t("cue.present"); // no cue stands above such a line
   const words = make("p", "words", text ?? t(`gesture.${gesture}`));
-  return make("li", `sota ${state}`, words, make("small", "", facts.filter(Boolean).join(" · ")));
+  const item = make("li", `sota ${state}`, words, caption(to, cause, by_model && t("fallback.by_model"), t(`state.${state}`), error));
+  if (proposal.fallback) item.append(make("small", "fallback", whyLocal(proposal)));
+  return item;
 }
 
-const clock = (time) => new Date(Date.now() - (now() - time) * 1000).toLocaleTimeString(setup.language, { hourCycle: "h23" });
+const caption = (...facts) => make("small", "", facts.filter(Boolean).join(" · "));
 
 function mountSay(panel) {
   const [text, gesture, send] = ["#say-text", "#say-gesture", "#say"].map((id) => panel.querySelector(id));
   gesture.append(new Option(t("gesture.none"), ""), ...setup.gestures.map((name) => new Option(t(`gesture.${name}`), name)));
-  text.maxLength = setup.max_text_chars;
-  let sending = false;
-
-  async function say() {
-    const words = text.value;
-    if (sending || !(words.trim() || gesture.value)) return;
-    sending = true;
-    const done = await command("POST", "/say", { text: words.trim() || null, gesture: gesture.value || null });
-    if (done && text.value === words) text.value = "";
-    sending = false;
-  }
-
-  send.onclick = say;
-  onEnter(text, say);
+  sendWith(text, send, (words) => (words || gesture.value) && command("POST", "/say", { text: words || null, gesture: gesture.value || null }));
   watch(() => (send.disabled = station.stopped));
+}
+
+function mountTyping(panel) {
+  const [text, person, send] = ["#heard-text", "#heard-person", "#heard"].map((id) => panel.querySelector(id));
+  person.append(new Option(t("heard.anyone"), ""));
+  sendWith(text, send, (words) => words && command("POST", "/speech", { text: words, person: person.value ? Number(person.value) : null }));
+  watch(() => {
+    const listed = [...person.options].slice(1);
+    // Whoever is chosen stays while words are being typed, so that they never go to someone else.
+    for (const option of listed) if (!station.people.includes(Number(option.value)) && !(option.selected && text.value)) option.remove();
+    for (const id of station.people) if (!listed.some(({ value }) => Number(value) === id)) person.append(new Option(who({ person: id }), id));
+  });
+}
+
+// `deliver` resolves to whether the words were taken. If not, they stay in the field.
+function sendWith(field, button, deliver) {
+  let sending = false;
+  field.maxLength = setup.max_text_chars;
+  button.onclick = async () => {
+    if (sending) return;
+    sending = true;
+    const words = field.value;
+    if ((await deliver(words.trim())) && field.value === words) field.value = "";
+    sending = false;
+  };
+  onEnter(field, button.onclick);
 }

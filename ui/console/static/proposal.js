@@ -2,7 +2,7 @@
 import { command } from "./server.js";
 import { setup } from "./setup.js";
 import { now, proposals, station, watch } from "./station.js";
-import { onEnter, t, who, write } from "./words.js";
+import { onEnter, t, who, whyLocal, write } from "./words.js";
 
 const SETTLE_MS = 600; // a click this soon after one proposal gave way to another was meant for the first
 
@@ -42,7 +42,8 @@ export function mount(panel) {
     const others = pending.length - Number(shownIsPending);
     const state = proposals().find(isShown)?.state ?? "expired";
     const note = over ? t("proposal.over", { state: t(`state.${state}`) }) : "";
-    write(find("proposal-note"), `${note} ${others ? t("proposal.more", { count: others }) : ""}`.trim() || t("proposal.hint"));
+    const notes = [note, others && t("proposal.more", { count: others }), shown && !over && whyLocal(shown)];
+    write(find("proposal-note"), notes.filter(Boolean).join(" ") || t("proposal.hint"));
     approve.disabled = reject.disabled = !shownIsPending || deciding || performance.now() < lockedUntil;
     reject.hidden = over;
     dismiss.hidden = !over;

@@ -1,7 +1,9 @@
 // The simulated Sota: its pose, its voice and the line that it is saying.
+import { microphone } from "./microphone.js";
 import { keepOpen } from "./server.js";
 import { setup } from "./setup.js";
 import { pose } from "./sota.js";
+import { audio } from "./sound.js";
 import { proposals, station, watch } from "./station.js";
 import { isSupplying } from "./supply.js";
 import { t, write } from "./words.js";
@@ -15,6 +17,7 @@ export function mount(panel) {
     const saying = proposals().find(({ state }) => state === "approved")?.text;
     bubble.hidden = !saying;
     write(bubble.firstChild, saying ?? "");
+    write(panel.querySelector("#credit"), station.credit ?? "");
     svg.classList.toggle("stopped", station.stopped);
   });
   if (!setup.simulated) return write(panel.querySelector("h2"), t("robot.real"));
@@ -29,14 +32,12 @@ export function mount(panel) {
 }
 
 function makeSpeaker(svg, allow) {
-  const audio = new AudioContext();
   let playing = null;
 
-  // A browser lets a page sound only after a click or a key. Any will do; the button asks for one.
+  // Any click or key lets the page sound; the button asks for one.
   const offer = () => (allow.hidden = audio.state === "running");
   audio.onstatechange = offer;
   setTimeout(offer, 500);
-  for (const type of ["click", "keydown"]) document.addEventListener(type, () => audio.resume(), true);
 
   function hush() {
     if (playing?.buffer) playing.stop();
@@ -47,7 +48,7 @@ function makeSpeaker(svg, allow) {
   async function play(wav) {
     hush();
     // A blocked sound would come out at the next click, and every tab behind this one would echo it.
-    if (audio.state !== "running" || (document.hidden && !isSupplying())) return;
+    if (audio.state !== "running" || (document.hidden && !isSupplying() && !microphone.on)) return;
     const source = (playing = audio.createBufferSource());
     const buffer = await audio.decodeAudioData(wav);
     if (playing !== source) return;

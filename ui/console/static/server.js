@@ -2,6 +2,7 @@
 import { t } from "./words.js";
 
 const RETRY_MS = 1000;
+const TAKEN = 4000; // the server's close code when another tab has taken over
 const TOAST_MS = 6000;
 let toastTimer;
 
@@ -29,7 +30,7 @@ export async function command(method, path, body) {
   }
 }
 
-export function openSocket(path) {
+function openSocket(path) {
   const socket = new WebSocket(`${location.origin.replace("http", "ws")}${path}`);
   socket.binaryType = "arraybuffer";
   return socket;
@@ -43,4 +44,19 @@ export function keepOpen(path, onMessage, onClose = () => {}) {
     onClose();
     setTimeout(() => keepOpen(path, onMessage, onClose), RETRY_MS);
   };
+}
+
+// A socket that one tab holds at a time. It opens again whenever it closes, without insisting, until another tab takes over.
+export function keepSupplying(path, insist, onTaken, onMessage) {
+  let wanted = true;
+  const link = { close: () => ((wanted = false), link.socket.close()) };
+
+  function open(insist) {
+    const socket = (link.socket = openSocket(`${path}insist=${insist}`));
+    socket.onmessage = () => socket.readyState === WebSocket.OPEN && onMessage(socket);
+    socket.onclose = ({ code }) => (code === TAKEN ? wanted && onTaken() : setTimeout(() => wanted && open(false), RETRY_MS));
+  }
+
+  open(insist);
+  return link;
 }

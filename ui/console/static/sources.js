@@ -1,8 +1,10 @@
-// The buttons that choose where the picture comes from.
+// The buttons that choose where the picture and the sound come from.
 import { mountClip } from "./clip.js";
+import { microphone, toggleMicrophone } from "./microphone.js";
 import { command } from "./server.js";
+import { setup } from "./setup.js";
 import { station, watch } from "./station.js";
-import { stopSupply, supply, supplyWebcam } from "./supply.js";
+import { isSupplying, stopSupply, supply, supplyWebcam } from "./supply.js";
 import { t, write } from "./words.js";
 
 export function mount(panel) {
@@ -21,5 +23,17 @@ export function mount(panel) {
     write(sample, t(isReplay() ? "sources.end_sample" : "sources.sample"));
     sample.classList.toggle("primary", camera.state !== "ok");
   });
+  if (setup.browser_microphone) mountMicrophone(panel.querySelector("#microphone"));
   mountClip(panel);
+}
+
+function mountMicrophone(button) {
+  button.hidden = false;
+  button.onclick = toggleMicrophone;
+  setInterval(() => (button.lastChild.style.scale = `${microphone.level} 1`), 100);
+  watch(() => {
+    button.classList.toggle("on", microphone.on);
+    button.disabled = Boolean(station.feed) && !isSupplying() && !microphone.on; // it belongs with the tab that has the camera
+    write(button.firstChild, t(microphone.on ? "sources.microphone_off" : "sources.microphone_on"));
+  });
 }

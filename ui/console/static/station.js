@@ -5,7 +5,8 @@ const KEPT_TURNS = 100;
 const SILENT_MS = 5000; // the server writes twice a second
 
 // `turns` holds the cue, speech and proposal events, oldest first. A proposal keeps its place as its state changes.
-export const station = { connected: false, mode: null, stopped: false, health: null, feed: null, turns: [] };
+// `calls` holds the calls for staff. `questionsVersion` rises whenever the list of questions must be fetched again.
+export const station = { connected: false, health: null, turns: [], calls: [], customerSpeaks: false, questionsVersion: 0 };
 const updates = new EventTarget(); // a fault in one panel stops no other
 let clockOffset = 0;
 let current = null; // the socket that `turns` came from
@@ -32,7 +33,10 @@ export function update(changes = {}) {
 
 function take(event) {
   const { turns } = station;
-  if (event.type === "reset") turns.length = 0;
+  if (event.type === "reset") turns.length = station.calls.length = 0;
+  if (event.type === "staff_alert") station.calls = [...station.calls, event].slice(-KEPT_TURNS);
+  if (event.type === "listening") station.customerSpeaks = event.speaking;
+  if (event.type === "questions") station.questionsVersion++;
   if (event.type === "cue" || event.type === "speech") turns.push(event);
   if (event.type === "proposal") {
     const index = turns.findIndex((turn) => turn.proposal?.id === event.proposal.id);
@@ -49,7 +53,7 @@ function take(event) {
 function receive(data, socket) {
   const { now, events, ...status } = JSON.parse(data);
   // Ids start again with the server, so nothing from an earlier connection may be approved.
-  if (socket !== current) update({ turns: [] });
+  if (socket !== current) update({ turns: [], calls: [], customerSpeaks: false, questionsVersion: station.questionsVersion + 1 });
   current = socket;
   clockOffset = now - performance.now() / 1000;
   events.forEach(take);

@@ -1,12 +1,11 @@
 // This tab as the station's camera: its webcam, or a video file played in the webcam's place.
-import { openSocket } from "./server.js";
+import { microphoneFollowsWebcam, stopMicrophone } from "./microphone.js";
+import { keepSupplying } from "./server.js";
 import { update } from "./station.js";
 
 const LONG_SIDE = 640;
 const JPEG_QUALITY = 0.8;
-const RETRY_MS = 1000;
 const LINGER_MS = 6000; // on a file's last frame: its people leave with it, and their proposals expire
-const TAKEN = 4000; // the server's close code when another tab supplies the camera
 const PROBLEMS = { NotAllowedError: "denied", NotFoundError: "missing", OverconstrainedError: "missing" };
 
 // `problem` is why the webcam gives no picture: asking, insecure, denied, missing or busy.
@@ -14,7 +13,7 @@ export const supply = { feed: null, problem: null };
 export const isSupplying = () => supply.feed !== null;
 
 const canvas = document.createElement("canvas");
-let current = null; // { video, socket }
+let current = null; // { video, link }
 
 function change(feed, problem = null) {
   Object.assign(supply, { feed, problem });
@@ -28,8 +27,8 @@ export function stopSupply(problem = null) {
   change(null, problem);
 }
 
-function release({ video, socket }) {
-  socket?.close();
+function release({ video, link }) {
+  link?.close();
   video.pause();
   for (const track of video.srcObject?.getTracks() ?? []) track.stop();
   URL.revokeObjectURL(video.src);
@@ -75,13 +74,13 @@ export function endFile() {
 }
 
 function send(mine, feed, insist) {
-  if (current !== mine) return;
-  const socket = (mine.socket = openSocket(`/console/camera?feed=${feed}&insist=${insist}`));
-  socket.onmessage = () => socket.readyState === WebSocket.OPEN && socket.send(grab(mine.video));
-  socket.onclose = ({ code }) => {
-    if (code !== TAKEN) setTimeout(() => send(mine, feed, false), RETRY_MS);
-    else if (current === mine) stopSupply();
-  };
+  const handOver = () => (stopSupply(), stopMicrophone());
+  mine.link = keepSupplying(`/console/camera?feed=${feed}&`, insist, handOver, (socket) => {
+    socket.send(grab(mine.video));
+    // Only now is it certain that this tab is the one. Asked apart from the camera, a refusal leaves the picture on.
+    if (feed === "webcam" && !mine.accepted) microphoneFollowsWebcam();
+    mine.accepted = true;
+  });
   change(feed);
 }
 

@@ -3,7 +3,16 @@ import { setup } from "./setup.js";
 
 export const t = (key, values = {}) => (setup.strings[key] ?? key).replace(/\{(\w+)\}/g, (_, name) => values[name]);
 
-export const who = ({ person, virtual }) => t(virtual ? "person.virtual" : "person.tracked", { person });
+export const who = ({ person, virtual }) => t(virtual ? "person.virtual" : person ? "person.tracked" : "person.unseen", { person });
+
+export const clock = (secondsAgo) => new Date(Date.now() - secondsAgo * 1000).toLocaleTimeString(setup.language, { hourCycle: "h23" });
+
+// Why a proposal holds the local line and not the language model's, or "".
+export function whyLocal({ fallback, fallback_detail: detail }) {
+  if (!fallback) return "";
+  const cause = fallback === "refused" ? t(`refusal.${detail}`) : detail;
+  return t("fallback.prefix", { reason: t(`fallback.${fallback}`) }) + (cause ? t("fallback.cause", { cause }) : "");
+}
 
 export function translate(root) {
   root.lang = setup.language;

@@ -1,0 +1,19 @@
+"""A customer's words, typed by staff."""
+
+from fastapi import APIRouter
+
+from ui.api.inputs import Body, Text, TheStation
+from ui.api.simulate import Outcome
+
+router = APIRouter(tags=["control"])
+
+
+class Speech(Body):
+    text: Text
+    person: int | None = None
+
+
+@router.post("/speech")
+async def type_speech(station: TheStation, body: Speech) -> Outcome:
+    """As if the microphone had heard it. With no `person`, whoever most likely spoke. 409 if they have left."""
+    return Outcome.of(await station.type_speech(body.person, body.text))

@@ -1,0 +1,54 @@
+"""The settings as command-line options. `engine.settings` holds the real defaults and checks the values."""
+
+import inspect
+from collections.abc import Callable
+from typing import Annotated
+
+import typer
+
+Command = Callable[..., None]
+
+# Keys have no option, since other users of a machine can read a command line.
+OPTIONS = {
+    "host": ("ADDRESS", "Where to listen. Default: 127.0.0.1."),
+    "port": ("N", "0 picks a free port. Default: 7860."),
+    "source": ("CAMERA", "browser (default), a device number, a file, a URL, sample or none."),
+    "microphone": ("DEVICE", "browser (default), default, or a device's number or name."),
+    "mode": ("NAME", "supervised (default) or autonomous."),
+    "robot": ("WHERE", "simulator (default), or a Sota's HOST or HOST:PORT."),
+    "language": ("CODE", "en or ja, for the robot and the console."),
+    "shop": ("DIR", "The folder with the shop's products, FAQ and notices."),
+    "data_dir": ("DIR", "Where unanswered questions are kept."),
+    "keep_words_days": ("N", "How long customers' words are kept. Default: 7."),
+    "llm": ("NAME", "What words the lines: none (default: the shop's own phrases), gemini or openai."),
+    "llm_url": ("URL", "The model server's address, such as http://127.0.0.1:11434/v1."),
+    "llm_model": ("NAME", "The model's name on that server."),
+    "prompt": ("NAME", "two_stage (default), or minimal for the paper's prompt."),
+    "stt": ("NAME", "Speech to text: whisper (default), google or none."),
+    "describer": ("NAME", "What names a shown item with no known barcode: local (default), gemini or none."),
+    "voice": ("NAME", "local (default) or voicevox."),
+    "voicevox_url": ("URL", "Default: http://127.0.0.1:50021."),
+    "voicevox_speaker": ("N", "A VOICEVOX style's id. Default: 3."),
+    "detector": ("MODEL", "A transformers detector, by hub name or folder."),
+    "extra_cues": ("NAMES", "The unvalidated cues that the robot may answer, with commas between."),
+    "proposal_lifetime_s": ("SECONDS", "How long a line waits for approval. Default: 15."),
+    "farewell_lifetime_s": ("SECONDS", "The same for a farewell. Default: 5."),
+    "station": ("NAME", "This station's name in every event. Default: aizu."),
+    "seed": ("N", "Makes the choice of phrases repeatable."),
+}
+
+
+def with_settings(command: Command) -> Command:
+    """Shows Typer every setting in the place of the command's `**options`."""
+    own = [each for each in inspect.signature(command).parameters.values() if each.kind is not each.VAR_KEYWORD]
+    settings = [
+        inspect.Parameter(
+            name,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=None,
+            annotation=Annotated[str | None, typer.Option(f"--{name.replace('_', '-')}", metavar=metavar, help=text)],
+        )
+        for name, (metavar, text) in OPTIONS.items()
+    ]
+    command.__signature__ = inspect.Signature([*own, *settings])  # type: ignore[attr-defined]
+    return command
