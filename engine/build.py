@@ -1,12 +1,23 @@
-"""Makes the parts that the settings name."""
+"""Makes the parts that the settings name. Each function raises AizuError, and imports only what it was asked for."""
 
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
 from engine.cues.perception import Perception
-from engine.dialogue.phrases import Phrasebook
-from engine.settings import Settings
-from engine.speech.voices import local_voice
+from engine.dialogue.knowledge import Knowledge
+from engine.dialogue.prompts import minimal_prompt, two_stage_prompt
+from engine.dialogue.responder import Responder
+from engine.dialogue.writer import Writer
+from engine.errors import AizuError
+from engine.items.describers import Describer, GeminiDescriber, LocalDescriber
+from engine.settings import Language, Settings
+from engine.shop.desk import Desk
+from engine.shop.folder import EXAMPLE_SHOPS, load_shop
+from engine.shop.shop import Shop
+from engine.speech.transcriber import Transcriber
+from engine.speech.voices import Voice, local_voice
+from engine.speech.voicevox import voicevox_voice
+from engine.station.equipment import Equipment
 from engine.station.station import Station
 from robot.simulator import Simulator
 from robot.sota import Sota
@@ -15,18 +26,70 @@ from robot.sota import Sota
 @asynccontextmanager
 async def open_station(settings: Settings) -> AsyncIterator[Station]:
     """A running station. It serves at once; `health` tells when its models have loaded."""
+    knowledge = Knowledge(shop_of(settings))
+    language = knowledge.shop.language
+    if "language" not in settings.model_fields_set:
+        settings = settings.model_copy(update={"language": language})
     async with AsyncExitStack() as stack:
         simulator, address = None, settings.robot_address
         if address is None:
             simulator = await stack.enter_async_context(Simulator())
             address = ("127.0.0.1", simulator.port)
-        station = Station(
-            settings,
-            Phrasebook.built_in(settings.language),
+        equipment = Equipment(
+            knowledge,
             Perception(settings.detector),
-            local_voice(settings.language),
+            voice_of(settings, language),
             Sota(*address),
             simulator,
+            sample_knowledge=None if settings.shop else Knowledge(load_shop(EXAMPLE_SHOPS[language])),
+            transcriber=transcriber_of(settings, knowledge.desk),
+            writer=writer_of(settings),
+            describer=describer_of(settings, language),
         )
+        station = Station(settings, equipment)
         await stack.enter_async_context(station.running())
         yield station
+
+
+def shop_of(settings: Settings) -> Shop:
+    """The robot speaks and listens in this shop's language."""
+    return load_shop(settings.shop) if settings.shop else Shop(settings.language)
+
+
+def voice_of(settings: Settings, language: Language) -> Voice:
+    if settings.voice == "local":
+        return local_voice(language)
+    if language != "ja":
+        raise AizuError("VOICEVOX speaks only Japanese. Choose --language ja or a Japanese shop, or --voice local.")
+    return voicevox_voice(settings.voicevox_url, settings.voicevox_speaker)
+
+
+def transcriber_of(settings: Settings, desk: Desk) -> Transcriber | None:
+    return None
+
+
+def responder_of(settings: Settings) -> Responder | None:
+    if settings.llm == "gemini":
+        from engine.dialogue.gemini import GeminiResponder, gemini_client, gemini_model
+
+        return GeminiResponder(gemini_client(settings), gemini_model(settings))
+    if settings.llm == "openai":
+        from engine.dialogue.openai_server import OpenAiResponder
+
+        return OpenAiResponder(settings)
+    return None
+
+
+def writer_of(settings: Settings) -> Writer | None:
+    responder = responder_of(settings)
+    return (
+        Writer(responder, minimal_prompt if settings.prompt == "minimal" else two_stage_prompt) if responder else None
+    )
+
+
+def describer_of(settings: Settings, language: Language) -> Describer | None:
+    if settings.describer == "gemini":
+        from engine.dialogue.gemini import gemini_client, gemini_model
+
+        return GeminiDescriber(gemini_client(settings), gemini_model(settings), language)
+    return LocalDescriber(language) if settings.describer == "local" else None

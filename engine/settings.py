@@ -82,7 +82,7 @@ class Settings(BaseSettings):
     microphone: str = Field(default="browser", min_length=1)  # or "default", or a device's number or name
     voice: Literal["local", "voicevox"] = "local"
     voicevox_url: str = "http://127.0.0.1:50021"
-    voicevox_speaker: int = Field(default=3, ge=0)  # a style's id
+    voicevox_speaker: int = Field(default=2, ge=0)  # a style's id
 
     @property
     def robot_address(self) -> tuple[str, int] | None:

@@ -4,13 +4,16 @@ import os
 
 import httpx2
 from google import genai
-from google.genai import types
+from google.genai import errors, types
 
+from engine.dialogue.reasons import Fallback
+from engine.dialogue.responder import LINE_SCHEMA, Prompt, WordingError, http_failure
 from engine.errors import AizuError
 from engine.settings import Settings
 
 DEFAULT_MODEL = "gemini-3.5-flash-lite"
 READ_TIMEOUT_MS = 10_000  # Google rejects a shorter one, so callers keep their own deadlines
+MAX_TOKENS = 1024  # thinking counts too
 
 
 def gemini_client(settings: Settings) -> genai.Client:
@@ -29,3 +32,37 @@ def gemini_client(settings: Settings) -> genai.Client:
 
 def gemini_model(settings: Settings) -> str:
     return settings.llm_model if settings.llm == "gemini" and settings.llm_model else DEFAULT_MODEL
+
+
+class GeminiResponder:
+    """Sends no thinking or sampling fields: which ones a model takes differs, and a wrong one is a 400."""
+
+    def __init__(self, client: genai.Client, model: str) -> None:
+        self._client = client
+        self._model = model
+
+    async def complete(self, prompt: Prompt) -> str:
+        config = types.GenerateContentConfig(
+            system_instruction=prompt.system,
+            max_output_tokens=MAX_TOKENS,
+            response_mime_type="application/json",
+            response_json_schema=LINE_SCHEMA,
+            automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
+        )
+        try:
+            answer = await self._client.aio.models.generate_content(
+                model=self._model, contents=prompt.user, config=config
+            )
+        except errors.APIError as error:
+            raise http_failure("Gemini", error.code) from error
+        except (httpx2.HTTPError, OSError) as error:
+            raise WordingError(Fallback.FAILED, f"Gemini cannot be reached ({type(error).__name__}).") from error
+        except ValueError as error:
+            raise WordingError(Fallback.FAILED, "The answer is not Gemini's. Check llm_url.") from error
+        blocked = answer.prompt_feedback and answer.prompt_feedback.block_reason
+        finish = answer.candidates[0].finish_reason if answer.candidates else None
+        if finish is types.FinishReason.MAX_TOKENS:
+            raise WordingError(Fallback.FAILED, "Gemini's answer was cut off.")
+        if reason := blocked or (finish if finish is not types.FinishReason.STOP else None):
+            raise WordingError(Fallback.BLOCKED, f"Gemini blocked it: {reason.value}.")
+        return answer.text or ""

@@ -1,16 +1,32 @@
-"""The wording: phrases by topic and intent."""
+"""The local wording: phrases by topic and intent."""
 
 import csv
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from itertools import chain
 from random import Random
 
 from engine import ASSETS
+from engine.cues.vocabulary import Cue
 from engine.dialogue.history import Line
 from engine.dialogue.intents import Intent
-from engine.settings import Language
+from engine.dialogue.verdicts import Verdict
+from engine.shop.answers import Answer
+from engine.shop.shop import Notice, Shop
 from robot.gestures import Gesture
+
+ITEM_BLANK = "{item}"
+_BUILT_IN_NAME = re.compile("Sota|ソータ")
+
+
+class Topic(StrEnum):
+    """The values of the phrases' `cue` column that are no trigger's name."""
+
+    WAVED_AGAIN = "waved_again"  # a wave from someone who has been greeted
+    LOOKING = "looking"  # fills the wait for the describer
+    ITEM_NAMED = "item_named"
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,27 +35,54 @@ class Plan:
 
     topic: str  # a value of the phrases' `cue` column
     intent: Intent
+    answer: Answer | None = None  # what the shop's files say
+    notices: tuple[Notice, ...] = ()  # one of them is to be told
+    item: str = ""  # what a shown item looks like
+    question: str = ""  # the robot's own, which was just answered with yes or no
 
 
 class Phrasebook:
-    def __init__(self, phrases: Iterable[tuple[str, Line]]) -> None:
-        self._lines: dict[str, dict[Intent, list[Line]]] = defaultdict(dict)
-        for topic, line in phrases:
-            self._lines[topic].setdefault(line.intent, []).append(line)
+    """The built-in phrases, with the shop's own in their place for each topic that it words."""
 
-    @classmethod
-    def built_in(cls, language: Language) -> "Phrasebook":
-        with (ASSETS / "phrases" / f"{language}.csv").open(encoding="utf-8", newline="") as file:
-            return cls(
-                (row["cue"], Line(Intent(row["intent"]), row["text"], Gesture(row["gesture"])))
-                for row in csv.DictReader(file)
-            )
+    def __init__(self, shop: Shop) -> None:
+        self._lines: dict[str, list[Line]] = {}
+        self._sequels: dict[tuple[str, str], Line] = {}  # by question and verdict
+        with (ASSETS / "phrases" / f"{shop.language}.csv").open(encoding="utf-8", newline="") as file:
+            for row in csv.DictReader(file):
+                text = _BUILT_IN_NAME.sub(lambda name: shop.robot_name or name[0], row["text"])
+                line = Line(Intent(row["intent"]), text, Gesture(row["gesture"]))
+                self._lines.setdefault(row["cue"], []).append(line)
+                for verdict in Verdict:
+                    if sequel := row[f"if_{verdict}"]:
+                        self._sequels[text, verdict] = Line(Intent.ENGAGEMENT, sequel, Gesture.NOD)
+        own: dict[str, list[Line]] = {}
+        for topic, line in shop.phrases:
+            own.setdefault(topic, []).append(line)
+        if Cue.WAVED in own:
+            own.setdefault(Topic.WAVED_AGAIN, own[Cue.WAVED])
+        self._lines |= own
 
     def intents(self, topic: str) -> Collection[Intent]:
-        return self._lines[topic].keys()
+        return {line.intent for line in self._lines.get(topic, ())}
+
+    def texts(self) -> list[str]:
+        """Every phrase that has no blank, in the order of the built-in file."""
+        lines = [*chain(*self._lines.values()), *self._sequels.values()]
+        return [line.text for line in lines if line.text and ITEM_BLANK not in line.text]
 
     def word(self, plan: Plan, recent: Sequence[str | None], random: Random) -> Line:
         """A phrase that is not among the `recent` texts (oldest first), or else the one used longest ago."""
         used_at = {text: index for index, text in enumerate(recent)}
-        lines = self._lines[plan.topic][plan.intent]
+        lines = self._choices(plan)
         return min(random.sample(lines, len(lines)), key=lambda line: used_at.get(line.text, -1))
+
+    def _choices(self, plan: Plan) -> list[Line]:
+        if plan.answer and (plan.answer.facts or not plan.answer.unanswered):
+            return [plan.answer.line]
+        if plan.notices:
+            return [Line(Intent.TASK, notice.text, Gesture.TALK) for notice in plan.notices]
+        if sequel := self._sequels.get((plan.question, plan.topic)):
+            return [sequel]
+        lines = self._lines[plan.topic]
+        fitting = [line for line in lines if line.intent is plan.intent] or lines
+        return [replace(line, text=(line.text or "").replace(ITEM_BLANK, plan.item)) for line in fitting]

@@ -4,30 +4,35 @@ from collections.abc import Collection, Sequence
 from random import Random
 
 from engine.cues.vocabulary import Cue
+from engine.dialogue.brief import Brief
 from engine.dialogue.conversation import LEAVE_TAKINGS, Conversation, Trigger
-from engine.dialogue.history import SILENCE, Line, Role, Turn
-from engine.dialogue.phrases import Phrasebook, Plan
-from engine.dialogue.remarks import Remark, classify
+from engine.dialogue.history import SILENCE, Role, Turn
+from engine.dialogue.knowledge import Knowledge
+from engine.dialogue.phrases import Plan
+from engine.dialogue.remarks import Remark
 
 
-def reply(history: Sequence[Turn], phrases: Phrasebook, extra_cues: Collection[Cue], seed: int | None) -> Line:
-    """Equal arguments give equal lines."""
-    conversation = Conversation(phrases, extra_cues)
+def reply(history: Sequence[Turn], knowledge: Knowledge, extra_cues: Collection[Cue], seed: int | None) -> Brief:
+    """On one day, equal arguments give equal lines."""
+    conversation = Conversation(knowledge, extra_cues)
     unanswered: list[Trigger] = []
     for turn in history:
         if turn.role is Role.CUSTOMER:
-            conversation.hear(turn)
-            unanswered += [*turn.cues, classify(turn.words)] if turn.words else turn.cues
+            unanswered += conversation.hear(turn)
         else:
-            if choice := _choose(conversation, unanswered):
-                conversation.answered(choice[0])
+            # What the desk said to an earlier question changes nothing that follows, and would be slow to ask again.
+            if Remark.UNKNOWN in unanswered:
+                conversation.answered(Remark.UNKNOWN, Plan(Remark.UNKNOWN, SILENCE.intent))
+            elif choice := _choose(conversation, unanswered):
+                conversation.answered(*choice)
             conversation.voiced(turn.text)
             unanswered = []
     choice = _choose(conversation, unanswered)
     if choice is None:
-        return SILENCE
+        return Brief.of(conversation, None, SILENCE)
     said = [turn.text for turn in history if turn.role is Role.ROBOT]
-    return phrases.word(choice[1], said, Random(repr((seed, [turn.text for turn in history]))))
+    line = knowledge.phrases.word(choice[1], said, Random(repr((seed, [turn.text for turn in history]))))
+    return Brief.of(conversation, choice[1], line)
 
 
 def _choose(conversation: Conversation, triggers: Sequence[Trigger]) -> tuple[Trigger, Plan] | None:

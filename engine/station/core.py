@@ -1,45 +1,54 @@
 """From cues and words to proposals. Synchronous and handed the time, so that it runs on a virtual clock too."""
 
-from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
-from random import Random
 
 from engine.cues.readings import Reading
 from engine.cues.vocabulary import Cue
 from engine.dialogue.conversation import FAREWELL, Conversation, Trigger
 from engine.dialogue.history import Line, Role, Turn
 from engine.dialogue.intents import Intent
-from engine.dialogue.phrases import Phrasebook, Plan
+from engine.dialogue.knowledge import Knowledge
+from engine.dialogue.phrases import Plan
 from engine.dialogue.reasons import Reason
-from engine.dialogue.remarks import classify
 from engine.settings import Mode, Settings
-from engine.station import events, manners
+from engine.speech.heard import Heard, Interrupted, SpeechBegan, Transcript
+from engine.station import events, manners, speakers
+from engine.station.errands import Errand, Look, Note
 from engine.station.errors import ConflictError
 from engine.station.ledger import Ledger
-from engine.station.proposal import OPERATOR, PRESENT, SPEECH, Proposal, State, checked_text
-from engine.station.visit import Visit
+from engine.station.proposal import MAX_TEXT_CHARS, OPERATOR, PRESENT, SPEECH, Proposal, State, checked_text
+from engine.station.proposer import Proposer
+from engine.station.visit import UNSEEN, Visit
 from engine.station.visits import Visits
 from robot.gestures import Gesture
 
 VIRTUAL_CUE_S = 1.0  # how long a simulated gesture is taken to last
-RECENT_TEXTS = 64
+QUESTION_OPEN_S = 15.0  # a nod this soon after the robot's question answers it
+BLIND_AFTER_S = 3.0  # with no reading for this long, there is no camera
+LONGEST_WAIT_S = 10.0  # for a pause in the talk, or a radio would silence the robot for good
+
+_ILL_TIMED = (Reason.TOO_SOON, Reason.AWAITING_APPROVAL, Reason.BUSY)
 
 
 class Core:
-    def __init__(self, settings: Settings, phrases: Phrasebook, emit: Callable[[events.Event], None]) -> None:
-        self.mode = settings.mode
-        self.stopped = False
+    def __init__(
+        self,
+        settings: Settings,
+        knowledge: Knowledge,
+        emit: Callable[[events.Event], None],
+        order: Callable[[Errand], None],
+    ) -> None:
         self.proposals = Ledger(self._proposal_changed)
-        new_conversation = partial(Conversation, phrases, settings.extra_cues)
-        self.tracked = Visits(False, new_conversation, self._visit_changed)
-        self.virtual = Visits(True, new_conversation, self._visit_changed)
+        self.proposer = Proposer(settings, self.proposals, order)
+        self.knowledge = knowledge  # for people in view; the sample visit may bring its own
+        self.tracked = Visits(False, lambda: Conversation(self.knowledge, settings.extra_cues), self._visit_changed)
+        self.virtual = Visits(True, lambda: Conversation(knowledge, settings.extra_cues), self._visit_changed)
         self._settings = settings
-        self._phrases = phrases
         self._emit = emit
-        self._random = Random(settings.seed)
-        self._recent_texts: deque[str | None] = deque(maxlen=RECENT_TEXTS)
+        self._order = order
+        self._read_at = float("-inf")
+        self._customer_speaking = False
 
     def tick(self, now: float) -> None:
         """Lets time pass. Every command does this first, so none acts on something overdue."""
@@ -51,6 +60,7 @@ class Core:
 
     def see(self, reading: Reading, now: float) -> None:
         self.tick(now)
+        self._read_at = now
         in_view = []
         for person in sorted(reading.people, key=lambda each: each.distance_m):
             visit = self.tracked.meet(person.id, now)
@@ -59,15 +69,42 @@ class Core:
         started = [(self.tracked.meet(event.person, now), event) for event in reading.started]
         for visit, event in sorted(started, key=lambda pair: pair[0].distance_m):
             self._emit(events.CueFired(now, visit.person, False, event.cue, event.score, event.shape))
-            self._cue(visit, event.cue, now)
+            self._seen_cue(visit, event.cue, now)
         for visit in in_view:
             visit.cue_seen_at |= {event.cue: now for event in reading.running if event.person == visit.person}
             self._greet_unasked(visit, now)
 
+    def hear(self, heard: Heard, now: float) -> None:
+        self.tick(now)
+        if isinstance(heard, Transcript):
+            visit = self._likeliest_speaker(now)
+            addressed = speakers.addresses_the_robot(visit, now) or now - self._read_at > BLIND_AFTER_S
+            self._speech(visit, heard.text[-MAX_TEXT_CHARS:], now, overheard=not addressed)
+        elif isinstance(heard, Interrupted):
+            self.proposals.interrupt(now)
+        else:
+            self._customer_speaking = isinstance(heard, SpeechBegan)
+            self._emit(events.Listening(now, self._customer_speaking))
+
+    def may_begin(self, line: Proposal, now: float) -> bool:
+        return not (line.text and self._customer_speaking) or now - (line.approved_at or 0) >= LONGEST_WAIT_S
+
+    def type_speech(self, person: int | None, text: str, now: float) -> Proposal | Reason:
+        text = checked_text(text)
+        self.tick(now)
+        if person is None:
+            visit = self._likeliest_speaker(now)
+        elif person == UNSEEN or any(each.person == person and each.present for each in self.tracked.all()):
+            visit = self._meet(self.tracked, person, now)
+        else:
+            raise ConflictError(f"Person {person} is not in view.")
+        return self._speech(visit, text, now, typed=True)
+
     def simulate_cue(self, person: int, cue: Cue, now: float) -> Proposal | Reason:
-        visit = self._meet_virtual(person, now)
+        visit = self._meet(self.virtual, person, now)
         self._emit(events.CueFired(now, person, True, cue, 1.0))
-        outcome = self._cue(visit, cue, now)
+        trigger, plan = self._cue(visit, cue, now)
+        outcome = self._act(visit, trigger, cue.value, plan, now)
         visit.cue_seen_at[cue] = now + VIRTUAL_CUE_S
         if cue is Cue.WALKED_AWAY:
             self.virtual.end(visit, now)
@@ -75,30 +112,31 @@ class Core:
 
     def simulate_speech(self, person: int, text: str, now: float) -> Proposal | Reason:
         text = checked_text(text)
-        visit = self._meet_virtual(person, now)
-        self._emit(events.Heard(now, person, True, text))
-        return self._answer(visit, Turn(Role.CUSTOMER, text), classify(text), SPEECH, now)
+        return self._speech(self._meet(self.virtual, person, now), text, now)
 
     def reset(self, now: float) -> None:
         self.proposals.clear(now)
         self.tracked.forget_all(now)
         self.virtual.forget_all(now)
-        self._random.seed(self._settings.seed)
-        self._recent_texts.clear()
+        self.proposer.reset()
         self._emit(events.Cleared(now))
 
     # The operator
 
+    @property
+    def stopped(self) -> bool:
+        return self.proposer.stopped
+
     def set_mode(self, mode: Mode, now: float) -> None:
-        self.mode, self.stopped = mode, False
+        self.proposer.mode, self.proposer.stopped = mode, False
         if mode is Mode.SUPERVISED:
             self.proposals.withdraw(lambda proposal: proposal.automatic, now)
-        self._emit(events.ModeChanged(now, self.mode, self.stopped))
+        self._emit(events.ModeChanged(now, mode, stopped=False))
 
     def stop(self, now: float) -> None:
-        self.stopped = True
+        self.proposer.stopped = True
         self.proposals.withdraw_all(now)
-        self._emit(events.ModeChanged(now, self.mode, self.stopped))
+        self._emit(events.ModeChanged(now, self.proposer.mode, stopped=True))
 
     def say(self, text: str | None, gesture: Gesture | None, now: float) -> Proposal:
         self._require_running(now)
@@ -125,26 +163,54 @@ class Core:
 
     # Answering
 
-    def _meet_virtual(self, person: int, now: float) -> Visit:
+    def _meet(self, visits: Visits, person: int, now: float) -> Visit:
         self.tick(now)
-        visit = self.virtual.meet(person, now)
+        visit = visits.meet(person, now)
         visit.seen_at = now
         return visit
 
-    def _cue(self, visit: Visit, cue: Cue, now: float) -> Proposal | Reason:
+    def _likeliest_speaker(self, now: float) -> Visit:
+        return speakers.likeliest(self.tracked.all(), now) or self._meet(self.tracked, UNSEEN, now)
+
+    def _cue(self, visit: Visit, cue: Cue, now: float) -> tuple[Trigger, Plan | Reason]:
         if cue is Cue.WALKED_AWAY:
             self._withdraw_lines(visit, now)
             if visit.greeting and visit.greeting.state is State.EXPIRED:
                 visit.greeting = None  # they never heard it, so coming back earns another
-        return self._answer(visit, Turn(Role.CUSTOMER, cue.token), cue, cue.value, now)
+        trigger = self._understand(visit, cue.token, now)
+        return trigger, self._decide(visit, trigger, now)
 
-    def _answer(self, visit: Visit, turn: Turn, trigger: Trigger, name: str, now: float) -> Proposal | Reason:
-        visit.conversation.hear(turn)
-        plan = self._decide(visit, trigger, now)
-        if isinstance(plan, Plan):
-            return self._propose(visit, trigger, name, plan, now)
-        self._emit(events.Unanswered(now, visit.person, visit.virtual, name, plan))
-        return plan
+    def _seen_cue(self, visit: Visit, cue: Cue, now: float) -> None:
+        trigger, plan = self._cue(visit, cue, now)
+        showing = cue is Cue.SHOWED_ITEM and visit.hand_in_view(now)
+        if showing and isinstance(plan, Plan):
+            self._order(Look(visit, plan))
+            return
+        if showing and plan in _ILL_TIMED:  # as when they have just asked "how much is this?"
+            self._order(Look(visit, None))
+        self._act(visit, trigger, cue.value, plan, now)
+
+    def _speech(
+        self, visit: Visit, text: str, now: float, *, typed: bool = False, overheard: bool = False
+    ) -> Proposal | Reason:
+        self._emit(events.Heard(now, visit.person, visit.virtual, text, typed))
+        words = text.replace("[", "(").replace("]", ")")  # nobody can say a cue
+        if overheard and not visit.conversation.is_for_the_shop(words):
+            self._emit(events.Unanswered(now, visit.person, visit.virtual, SPEECH, Reason.OVERHEARD))
+            return Reason.OVERHEARD
+        trigger = self._understand(visit, words, now)
+        plan = visit.conversation.plan(trigger)
+        if isinstance(plan, Plan) and plan.answer:
+            if plan.answer.calls_staff:
+                self._emit(events.StaffCalled(now, visit.person, visit.virtual, text))
+            if plan.answer.unanswered:
+                self._order(Note(text))
+        return self._act(visit, trigger, SPEECH, self._weigh(visit, trigger, plan, now), now)
+
+    def _understand(self, visit: Visit, text: str, now: float) -> Trigger:
+        if now - visit.voiced_at > QUESTION_OPEN_S:
+            visit.conversation.drop_question()
+        return visit.conversation.hear(Turn(Role.CUSTOMER, text))[-1]
 
     def _greet_unasked(self, visit: Visit, now: float) -> None:
         """For someone who is simply there, or whose approach began too far away to answer."""
@@ -152,10 +218,14 @@ class Core:
         if visit.greeting is None and (approaching or visit.settled):
             plan = self._decide(visit, Cue.APPROACHED, now)
             if isinstance(plan, Plan):
-                self._propose(visit, Cue.APPROACHED, Cue.APPROACHED.value if approaching else PRESENT, plan, now)
+                self._act(visit, Cue.APPROACHED, Cue.APPROACHED.value if approaching else PRESENT, plan, now)
 
     def _decide(self, visit: Visit, trigger: Trigger, now: float) -> Plan | Reason:
-        plan = Reason.STOPPED if self.stopped else visit.conversation.plan(trigger)
+        return self._weigh(visit, trigger, visit.conversation.plan(trigger), now)
+
+    def _weigh(self, visit: Visit, trigger: Trigger, plan: Plan | Reason, now: float) -> Plan | Reason:
+        if self.stopped:
+            return Reason.STOPPED
         if isinstance(plan, Reason):
             return plan
         reason = manners.objection(visit, trigger, plan, self._company(visit), now)
@@ -163,23 +233,15 @@ class Core:
             visit.share(manners.group_greeting(visit, trigger, self._company(visit), now))
         return reason or (Reason.BUSY if self.proposals.full else plan)
 
-    def _propose(self, visit: Visit, trigger: Trigger, name: str, plan: Plan, now: float) -> Proposal:
-        self.proposals.withdraw(lambda old: old.id in visit.lines and old.state is State.PENDING, now, State.SUPERSEDED)
-        previous = visit.last_line.text if visit.last_line else None
-        line = self._phrases.word(plan, [*self._recent_texts, previous], self._random)
-        self._recent_texts.append(line.text)
-        lifetime_s = self._settings.farewell_lifetime_s if plan == FAREWELL else self._settings.proposal_lifetime_s
-        proposal = self.proposals.add(visit.person, visit.virtual, name, line, now, lifetime_s)
-        visit.conversation.answered(trigger)
-        visit.lines[proposal.id] = visit.last_line = proposal
-        if plan == FAREWELL:
-            visit.farewell_id = proposal.id
-        elif not visit.conversation.greeted:
-            for member in (visit, *manners.companions(visit, self._company(visit), now)):
-                member.greeting = proposal
-        if self.mode is Mode.AUTONOMOUS:
-            return self.proposals.approve(proposal, now, automatic=True)
-        return self.proposals.publish(proposal, now)
+    def _act(self, visit: Visit, trigger: Trigger, name: str, plan: Plan | Reason, now: float) -> Proposal | Reason:
+        if isinstance(plan, Reason):
+            self._emit(events.Unanswered(now, visit.person, visit.virtual, name, plan))
+            return plan
+        proposal = self.proposer.propose(visit, trigger, name, plan, now)
+        if visit.greeting and visit.greeting.id == proposal.id:
+            for companion in manners.companions(visit, self._company(visit), now):
+                companion.greeting = proposal
+        return proposal
 
     def _company(self, visit: Visit) -> list[Visit]:
         return (self.virtual if visit.virtual else self.tracked).all()
@@ -191,6 +253,8 @@ class Core:
     def _visit_changed(self, visit: Visit, now: float) -> None:
         if not visit.present:
             self._withdraw_lines(visit, now)
+        elif visit.seen:
+            self.proposer.rehearse(visit)
         self._emit((events.VisitStarted if visit.present else events.VisitEnded)(now, visit.person, visit.virtual))
 
     def _proposal_changed(self, proposal: Proposal, now: float) -> None:

@@ -12,6 +12,7 @@ from engine.cues.overlay import Overlay
 from engine.cues.perception import Perception
 from engine.cues.readings import Reading
 from engine.cues.sample import sample_visit
+from engine.items.crops import RecentCrops
 from engine.settings import SourceKind
 from engine.station.health import PartState
 from engine.station.warmup import Warmup
@@ -51,6 +52,7 @@ class Feed(threading.Thread):
         self._source = source
         self.kind = SourceKind.of(source)
         self.camera = Camera(parts.clock)
+        self.crops = RecentCrops()
         self._parts = parts
         self._watched = watched
         self._report = report
@@ -115,6 +117,7 @@ class Feed(threading.Thread):
                     due_at = max(due_at + FRAME_S, clock() + FRAME_S / 2)
                     scene = tracker.see(frame)
                     reading = reader.read(scene)
+                    self.crops.add(frame, reading)
                     self._report(self, reading)
                     if self._watched():
                         self._show(self._overlay.draw(frame.image, scene, reading))

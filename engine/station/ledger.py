@@ -14,16 +14,27 @@ KEPT = 200
 
 
 class Ledger:
-    """pending -> approved -> being voiced -> spoken. A proposal that leaves this path never comes back to it."""
+    """pending -> approved -> being voiced -> spoken. A proposal that leaves this path never comes back to it.
+
+    Until it is first published, a proposal is a draft: it can be withdrawn, but is not listed and cannot be decided.
+    """
 
     def __init__(self, on_change: Callable[[Proposal, float], None]) -> None:
         self._on_change = on_change
         self._ids = count(1)
         self._proposals: dict[int, Proposal] = {}
+        self._drafts: set[int] = set()
         self._voicing: int | None = None
 
     def recent(self) -> list[Proposal]:
-        return list(self._proposals.values())
+        return [proposal for proposal in self._proposals.values() if proposal.id not in self._drafts]
+
+    def draft(self, proposal_id: int) -> Proposal | None:
+        return self._proposals[proposal_id] if proposal_id in self._drafts else None
+
+    def latest(self, proposal: Proposal) -> Proposal:
+        """One that has been forgotten counts as expired."""
+        return self._proposals.get(proposal.id) or replace(proposal, state=State.EXPIRED)
 
     def open(self) -> list[Proposal]:
         return [proposal for proposal in self._proposals.values() if proposal.is_open]
@@ -50,18 +61,20 @@ class Ledger:
             expires_at=now + lifetime_s,
         )
         self._proposals[proposal.id] = proposal
+        self._drafts.add(proposal.id)
         return proposal
 
     def publish(self, proposal: Proposal, now: float, **changes: Any) -> Proposal:
         """Stores the changes and tells the observers."""
         changed = self._proposals[proposal.id] = replace(proposal, **changes)
+        self._drafts.discard(proposal.id)
         self._on_change(changed, now)
         return changed
 
     def pending(self, proposal_id: int) -> Proposal:
         """The proposal, if it can still be decided."""
         proposal = self._proposals.get(proposal_id)
-        if proposal is None:
+        if proposal is None or proposal_id in self._drafts:
             raise UnknownProposalError(f"There is no recent proposal with the id {proposal_id}.")
         if proposal.state is not State.PENDING:
             raise ConflictError(f"Proposal {proposal_id} is no longer pending: it is {proposal.state}.")
@@ -85,6 +98,10 @@ class Ledger:
 
     def withdraw_all(self, now: float) -> None:
         self.withdraw(lambda _: True, now)
+        self.interrupt(now)
+
+    def interrupt(self, now: float) -> None:
+        """Cuts off the line being voiced."""
         if self._voicing is not None:
             self.finish(self._voicing, State.INTERRUPTED, now)
 

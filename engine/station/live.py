@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from engine.cues.readings import CueEvent, Reading, ScoredPerson
 from engine.cues.vocabulary import Cue
+from engine.items.crops import RecentCrops
 from engine.settings import SourceKind
 from engine.station.broadcast import Broadcast
 from engine.station.core import Core
@@ -64,6 +65,10 @@ class LiveView:
     @property
     def kind(self) -> SourceKind:
         return self._feed.kind
+
+    @property
+    def crops(self) -> RecentCrops:
+        return self._feed.crops
 
     def people(self) -> tuple[ScoredPerson, ...]:
         return self._reading.people if self._reading and self._is_fresh(self._reading) else ()

@@ -35,7 +35,7 @@ def objection(visit: Visit, trigger: Trigger, plan: Plan, visits: Collection[Vis
     if plan == FAREWELL:
         leaving_together = trigger is Cue.WALKED_AWAY and any(_just_left(other, visit, now) for other in others)
         return Reason.WITH_GROUP if leaving_together else None
-    if isinstance(trigger, Remark) and trigger is not Remark.HELLO:
+    if not isinstance(trigger, Cue) and trigger is not Remark.HELLO:
         return None
     if isinstance(trigger, Cue) and (reason := _not_for_the_robot(visit, trigger, now)):
         return reason
@@ -90,7 +90,8 @@ def _too_soon(visit: Visit, trigger: Trigger, now: float) -> Reason | None:
         states.add(visit.greeting.state)
     just_proposed = _since_line(visit, now) < AFTER_PROPOSAL_S
     incidental = trigger in INCIDENTAL
-    if State.PENDING in states and (just_proposed or incidental):
+    answer_waits = visit.answer_id in visit.lines and trigger is not Cue.SHOWED_ITEM
+    if State.PENDING in states and (just_proposed or incidental or answer_waits):
         return Reason.AWAITING_APPROVAL
     pause_s = INCIDENTAL_AFTER_SPEECH_S if incidental else AFTER_SPEECH_S
     if just_proposed or State.APPROVED in states or now - visit.voiced_at < pause_s:

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from engine.speech.voices import SpeechError, Voice
 from engine.station.core import Core
+from engine.station.ears import Ears
 from engine.station.health import OK, Condition, PartState, failure
 from engine.station.proposal import Proposal, State
 from engine.station.warmup import Warmup
@@ -14,16 +15,20 @@ from robot.protocol import Robot
 
 CHECK_EVERY_S = 2.0
 VOICE_POLL_S = 0.05
+FLOOR_POLL_S = 0.01
 
 
 class Performer:
-    def __init__(self, core: Core, voice: Voice, warmup: Warmup, robot: Robot, clock: Callable[[], float]) -> None:
+    def __init__(
+        self, core: Core, voice: Voice, warmup: Warmup, robot: Robot, ears: Ears, clock: Callable[[], float]
+    ) -> None:
         self.robot_condition = Condition(PartState.WAITING)
         self.delay_ms: float | None = None
         self._core = core
         self._voice = voice
         self._warmup = warmup
         self._robot = robot
+        self._ears = ears
         self._clock = clock
         self._line_id: int | None = None
         self._job: asyncio.Task[None] | None = None
@@ -37,7 +42,7 @@ class Performer:
             self._mid_gesture = True
             self.halt()
         elif proposal.id == self._line_id:
-            if proposal.state is State.EXPIRED:
+            if proposal.state in (State.EXPIRED, State.SUPERSEDED):
                 self._drop_job()
         elif proposal.state is State.APPROVED and self._line_id is None:
             self._drop_job()
@@ -73,6 +78,7 @@ class Performer:
     async def _halt(self) -> None:
         if await self._succeeds(self._robot.halt()):
             self._halt_owed = self._halt_now
+            self._ears.robot_stopped()
 
     async def _idle(self) -> None:
         if await self._succeeds(self._robot.check()):
@@ -93,15 +99,20 @@ class Performer:
                 self._warmup.report(fault)
             proposals.finish(line.id, State.FAILED, self._clock(), fault.detail)
             return
+        while not self._core.may_begin(line, self._clock()):
+            await asyncio.sleep(FLOOR_POLL_S)
         if not proposals.begin(line.id, self._clock()):
             return
         self.delay_ms = round((self._clock() - (line.approved_at or 0)) * 1000, 1)
         self._halt_owed = False  # a late one would cut into what is now wanted
+        if line.text and wav:
+            self._ears.robot_speaks(line.text, wav)
         if await self._succeeds(self._robot.perform(wav, line.gesture)):
             self.robot_condition = OK
             proposals.finish(line.id, State.SPOKEN, self._clock())
         else:
             self._halt_owed = self._mid_gesture = True
+            self._ears.robot_stopped()
             proposals.finish(line.id, State.FAILED, self._clock(), self.robot_condition.detail)
 
     async def _synthesise(self, text: str) -> bytes:

@@ -7,77 +7,77 @@ The vision thread and the robot's task report back to that loop, so the core nee
 import asyncio
 import time
 from collections import deque
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Coroutine, Sequence
 from contextlib import AbstractContextManager, asynccontextmanager
 
-from engine.cues.perception import Perception
 from engine.cues.readings import CueEvent, ScoredPerson
 from engine.cues.vocabulary import Cue
 from engine.dialogue.history import Line, Turn
-from engine.dialogue.phrases import Phrasebook
 from engine.dialogue.reasons import Reason
 from engine.dialogue.reply import reply
 from engine.settings import Mode, Settings, SourceKind
-from engine.speech.voices import Voice
+from engine.shop.shop import Shop
 from engine.station.broadcast import Broadcast
 from engine.station.core import Core
-from engine.station.errors import ConflictError, SoundError
-from engine.station.events import Event, HealthChanged, ProposalChanged
+from engine.station.ears import Ears
+from engine.station.equipment import Equipment
+from engine.station.errands import Errand, Look, Note, Rehearse, Word
+from engine.station.events import Event, HealthChanged, ProposalChanged, QuestionsChanged, SourceChanged
 from engine.station.feed import Parts
-from engine.station.health import OFF, Condition, Health, Part
+from engine.station.health import Condition, Health, Part
 from engine.station.live import LiveView
+from engine.station.looking import Looker
 from engine.station.performer import Performer
-from engine.station.proposal import Proposal
-from engine.station.questions import Question, Questions
+from engine.station.proposal import Proposal, State
+from engine.station.questions import DAY_S, Question
+from engine.station.teaching import Teaching
 from engine.station.warmup import Warmup
+from engine.station.wording import Wordsmith
 from robot.gestures import Gesture
-from robot.protocol import Robot
-from robot.simulator import Simulator
 
 TICK_S = 0.1
 EVENT_BACKLOG = 256
 
 
 class Station:
-    def __init__(
-        self,
-        settings: Settings,
-        phrases: Phrasebook,
-        perception: Perception,
-        voice: Voice,
-        robot: Robot,
-        simulator: Simulator | None,
-    ) -> None:
+    def __init__(self, settings: Settings, equipment: Equipment) -> None:
         self.settings = settings
-        self.perception = perception
-        self.simulator = simulator
-        self._phrases = phrases
-        self._questions = Questions(settings.data_dir, settings.keep_words_days)
+        self.perception = equipment.perception
+        self.simulator = equipment.simulator
+        self._equipment = equipment
         self._started_at = time.monotonic()
         self._events: Broadcast[Event] = Broadcast(EVENT_BACKLOG)
         self._recent: deque[Event] = deque(maxlen=EVENT_BACKLOG)
         self._conditions: dict[Part, Condition] = {}
-        self._core = Core(settings, phrases, self._emit)
-        self._models = Warmup(perception.load)
-        self._voice = Warmup(voice.warm)
-        self._performer = Performer(self._core, voice, self._voice, robot, self.now)
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._core = Core(settings, equipment.knowledge, self._emit, self._order)
+        self._models = Warmup(self.perception.load)
+        self._voice = Warmup(self._warm_voice)
+        self._ears = Ears(settings.microphone, equipment.transcriber, self.now, self._core.hear)
+        self._wordsmith = Wordsmith(equipment.writer, equipment.voice)
+        self._looker = Looker(self._core.proposer, equipment.describer, self.now)
+        self._teaching = Teaching(settings, equipment.knowledge, lambda: self._emit(QuestionsChanged(self.now())))
+        self._performer = Performer(self._core, equipment.voice, self._voice, equipment.robot, self._ears, self.now)
         self._live = LiveView(
-            settings.source, self._core, Parts(perception, self._models, self._voice, self.now), self._emit
+            settings.source, self._core, Parts(self.perception, self._models, self._voice, self.now), self._emit
         )
+        self._choose_shop()
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         """Serves at once, while the models load behind it. Leaves the robot silent and at rest."""
         self._live.start()
-        jobs = (self._models.run(), self._voice.run(), self._performer.run(), self._keep_time())
-        tasks = [asyncio.create_task(job) for job in jobs]
+        for part in (self._models, self._voice, self._ears, self._teaching, self._performer):
+            self._start(part.run())
+        self._start(self._keep_time())
         try:
             yield
         finally:
             self._core.stop(self.now())
-            for task in tasks:
+            self._wordsmith.close()
+            for task in self._tasks:
                 task.cancel()
-            await asyncio.wait(tasks)
+            await asyncio.wait(self._tasks)
             await asyncio.gather(self._performer.retire(), self._live.close())
 
     def now(self) -> float:
@@ -88,7 +88,7 @@ class Station:
 
     @property
     def mode(self) -> Mode:
-        return self._core.mode
+        return self._core.proposer.mode
 
     @property
     def stopped(self) -> bool:
@@ -124,11 +124,11 @@ class Station:
 
     async def simulate_cue(self, person: int, cue: Cue) -> Proposal | Reason:
         """The proposal that it led to, already listed, or why there is none."""
-        return self._core.simulate_cue(person, cue, self.now())
+        return await self._listed(self._core.simulate_cue(person, cue, self.now()))
 
     async def simulate_speech(self, person: int, text: str) -> Proposal | Reason:
         """As `simulate_cue`. Raises TextError."""
-        return self._core.simulate_speech(person, text, self.now())
+        return await self._listed(self._core.simulate_speech(person, text, self.now()))
 
     def reset(self) -> None:
         """Ends all visits and clears the proposals. The mode and Stop stay as they are."""
@@ -136,7 +136,8 @@ class Station:
 
     async def reply(self, history: Sequence[Turn]) -> Line:
         """What the robot would say next, touching no live state. `text` is None for silence."""
-        return reply(history, self._phrases, self.settings.extra_cues, self.settings.seed)
+        brief = reply(history, self._equipment.knowledge, self.settings.extra_cues, self.settings.seed)
+        return (await self._wordsmith.word(brief)).line
 
     # The camera
 
@@ -167,34 +168,39 @@ class Station:
 
         Ignored unless the microphone is "browser".
         """
-        if len(pcm) > 32_000 or len(pcm) % 2:
-            raise SoundError("Sound comes as 16-bit samples at 16 kHz, at most a second at a time.")
+        self._ears.push(pcm)
 
     async def type_speech(self, person: int | None, text: str) -> Proposal | Reason:
         """Staff type what a tracked person said; None is whoever most likely spoke. Raises ConflictError, TextError."""
-        raise ConflictError("Hearing is not connected.")
+        return await self._listed(self._core.type_speech(person, text, self.now()))
 
     # The shop
 
+    @property
+    def shop(self) -> Shop:
+        """The one in use for people in view."""
+        return self._core.knowledge.shop
+
     async def questions(self) -> list[Question]:
         """What the robot could not answer, the commonest first. Raises AizuError."""
-        return await asyncio.to_thread(self._questions.current, time.time())
+        await asyncio.sleep(0)  # lets a question of this very moment be noted first
+        return await self._teaching.questions()
 
     async def answer_question(self, question_id: int, answer: str, question: str | None = None) -> None:
         """Adds it to the shop's FAQ, for use at once. `question` replaces the words as they were heard.
 
         Raises UnknownQuestionError, TextError, ConflictError (no shop is given) or ShopError (the file is as it was).
         """
-        raise ConflictError("There is no shop to teach. Start Aizu with --shop FOLDER.")
+        await self._teaching.answer(question_id, answer, question)
 
     async def dismiss_question(self, question_id: int) -> None:
         """Raises UnknownQuestionError."""
-        await asyncio.to_thread(self._questions.remove, question_id)
+        await self._teaching.dismiss(question_id)
 
     @property
     def voice_credit(self) -> str | None:
         """What the voice's terms require to be shown. Known once the voice's health is ok."""
-        return None
+        return self._equipment.voice.credit
 
     # Observers
 
@@ -214,10 +220,10 @@ class Station:
         return Health(
             camera=self._live.camera_condition(),
             vision=self._live.vision_condition(),
-            microphone=OFF,
-            hearing=OFF,
-            model=OFF,
-            items=OFF,
+            microphone=self._ears.microphone_condition(),
+            hearing=self._ears.hearing_condition(),
+            model=self._wordsmith.condition,
+            items=self._looker.condition,
             voice=self._voice.condition,
             robot=self._performer.robot_condition,
             source=self.source,
@@ -232,10 +238,53 @@ class Station:
         self._events.send(event)
         if isinstance(event, ProposalChanged):
             self._performer.notice(event.proposal)
+            if event.proposal.state is State.PENDING and event.proposal.text:
+                self._equipment.voice.prepare([event.proposal.text])
+        elif isinstance(event, SourceChanged):
+            self._choose_shop()
+
+    def _order(self, errand: Errand) -> None:
+        match errand:
+            case Word():
+                self._start(self._word(errand))
+            case Rehearse():
+                self._wordsmith.rehearse(errand.brief)
+            case Look():
+                self._start(self._looker.look(errand, self._live.crops))
+            case Note():
+                self._start(self._teaching.note(errand.text))
+
+    def _start(self, job: Coroutine[None, None, None]) -> None:
+        task = asyncio.create_task(job)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    async def _word(self, errand: Word) -> None:
+        wording = await self._wordsmith.word_live(errand.brief)
+        self._core.proposer.worded(errand.proposal_id, wording, self.now())
+
+    async def _listed(self, outcome: Proposal | Reason) -> Proposal | Reason:
+        """Waits for a draft to be worded or withdrawn."""
+        if isinstance(outcome, Reason):
+            return outcome
+        with self.subscribe() as events:
+            while self._core.proposals.draft(outcome.id):
+                await events.get()
+        return self._core.proposals.latest(outcome)
+
+    def _choose_shop(self) -> None:
+        sample = self._equipment.sample_knowledge if self.source is SourceKind.SAMPLE else None
+        self._core.knowledge = sample or self._equipment.knowledge
+
+    def _warm_voice(self) -> None:
+        self._equipment.voice.warm()
+        self._equipment.voice.prepare(self._equipment.knowledge.known_lines())
 
     async def _keep_time(self) -> None:
         while True:
             self._core.tick(self.now())
+            while self._recent and self.now() - self._recent[0].time > self.settings.keep_words_days * DAY_S:
+                self._recent.popleft()
             health = self.health()
             for part in Part:
                 condition: Condition = getattr(health, part)

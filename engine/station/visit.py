@@ -5,11 +5,15 @@ from math import inf
 
 from engine.cues.readings import ScoredPerson
 from engine.cues.vocabulary import Cue
-from engine.dialogue.conversation import Conversation
+from engine.dialogue.conversation import FAREWELL, Conversation
+from engine.dialogue.phrases import Plan
 from engine.station.proposal import Proposal, State
 
+UNSEEN = 0  # the person who is heard but not seen; the tracker counts from 1
+
 GONE_AFTER_S = 3.0  # out of sight for less than this, a person is only hidden
-VIRTUAL_GONE_AFTER_S = 60.0
+SILENT_GONE_AFTER_S = 60.0  # for a virtual or unseen visitor
+HAND_SEEN_S = 2.0
 EARSHOT_M = 4.0
 NEAR_M = 2.0
 FACING_ABOVE = 0.6
@@ -35,7 +39,10 @@ class Visit:
     lines: dict[int, Proposal] = field(default_factory=dict)  # their pending and approved proposals
     last_line: Proposal | None = None
     farewell_id: int | None = None
+    answer_id: int | None = None  # their latest line that rests on the shop's files or calls the staff
+    guess_id: int | None = None  # their latest line that names a shown item by its looks
     voiced_at: float = -inf
+    hand_seen_at: float = -inf
 
     def observe(self, person: ScoredPerson, now: float) -> None:
         step_s = min(now - self.seen_at, LONGEST_STEP_S)
@@ -46,9 +53,23 @@ class Visit:
             self.faced_at = now
         if attending:
             self.attended_at = now
+        if person.item_box:
+            self.hand_seen_at = now
         # A frame that disagrees takes its own time back and no more, so jitter only delays the greeting.
         gain_s = step_s if attending and person.distance_m <= NEAR_M else -step_s
         self.settled_s = min(max(self.settled_s + gain_s, 0.0), SETTLED_AFTER_S)
+
+    def record(self, proposal: Proposal, plan: Plan) -> None:
+        """A line has just been made for them."""
+        self.lines[proposal.id] = self.last_line = proposal
+        if plan == FAREWELL:
+            self.farewell_id = proposal.id
+        elif not self.conversation.greeted:
+            self.greeting = proposal
+        if plan.answer and (plan.answer.facts or plan.answer.calls_staff):
+            self.answer_id = proposal.id
+        if plan.item:
+            self.guess_id = proposal.id
 
     def share(self, greeting: Proposal | None) -> None:
         """Takes their group's greeting as their own."""
@@ -66,8 +87,12 @@ class Visit:
             withdrawn = proposal.state is State.EXPIRED and now < proposal.expires_at
             self.greeting = None if withdrawn and not theirs else proposal
         if proposal.text and proposal.state is State.SPOKEN and (theirs or self.greeting is proposal):
-            self.conversation.voiced(proposal.text, to_them=theirs)
+            self.conversation.voiced(proposal.text, to_them=theirs, guess=proposal.id == self.guess_id)
             self.voiced_at = now
+
+    @property
+    def seen(self) -> bool:
+        return not self.virtual and self.person != UNSEEN
 
     @property
     def in_earshot(self) -> bool:
@@ -81,8 +106,11 @@ class Visit:
         """Whether they have just stood within earshot, facing the robot."""
         return self.virtual or now - self.attended_at <= ATTENTION_LASTS_S
 
+    def hand_in_view(self, now: float) -> bool:
+        return now - self.hand_seen_at <= HAND_SEEN_S
+
     def since(self, cue: Cue, now: float) -> float:
         return now - self.cue_seen_at.get(cue, -inf)
 
     def gone(self, now: float) -> bool:
-        return now - self.seen_at > (VIRTUAL_GONE_AFTER_S if self.virtual else GONE_AFTER_S)
+        return now - self.seen_at > (GONE_AFTER_S if self.seen else SILENT_GONE_AFTER_S)

@@ -28,7 +28,7 @@ class Visits:
     def meet(self, person: int, now: float) -> Visit:
         """Their visit, begun or resumed if need be."""
         visit = self._visits.pop(person, None)
-        if visit is None or (self._virtual and not visit.present):
+        if visit is None or not (visit.seen or visit.present):
             visit = Visit(person, self._virtual, self._new_conversation(), now, present=False)
         self._visits[person] = visit
         if not visit.present:

@@ -3,20 +3,22 @@ from collections import Counter
 import pytest
 
 from engine.cues.vocabulary import Cue
-from engine.dialogue.conversation import WAVED_AGAIN
 from engine.dialogue.history import Role, Turn
 from engine.dialogue.intents import Intent, choose_intent
-from engine.dialogue.phrases import Phrasebook
+from engine.dialogue.knowledge import Knowledge
+from engine.dialogue.phrases import Phrasebook, Topic
 from engine.dialogue.remarks import Remark, classify
 from engine.dialogue.reply import reply
+from engine.dialogue.verdicts import Verdict
+from engine.shop.shop import Shop
 
-ENGLISH = Phrasebook.built_in("en")
+ENGLISH = Knowledge(Shop("en"))
 
 
-def answer(*texts, phrases=ENGLISH):
+def answer(*texts, knowledge=ENGLISH):
     """A text that starts with > is the robot's."""
     history = [Turn(Role.ROBOT, text[1:]) if text[:1] == ">" else Turn(Role.CUSTOMER, text) for text in texts]
-    return reply(history, phrases, (), None)
+    return reply(history, knowledge, (), None).local
 
 
 @pytest.mark.parametrize(
@@ -69,7 +71,7 @@ def test_equal_histories_get_equal_answers_and_no_line_comes_twice_running():
 
 @pytest.mark.parametrize(("language", "staff"), [("en", "staff"), ("ja", "スタッフ")])
 def test_a_question_is_referred_to_staff_even_beside_a_cue(language, staff):
-    assert staff in answer("Hi, where is the aspirin?", "[waved]", phrases=Phrasebook.built_in(language)).text
+    assert staff in answer("Hi, where is the aspirin?", "[waved]", knowledge=Knowledge(Shop(language))).text
 
 
 @pytest.mark.parametrize(
@@ -96,6 +98,6 @@ def test_set_phrases_are_told_from_everything_else(words, remark):
 
 @pytest.mark.parametrize("language", ["en", "ja"])
 def test_every_topic_has_phrases(language):
-    phrases = Phrasebook.built_in(language)
-    topics = [*Cue, WAVED_AGAIN, Remark.HELLO, Remark.THANKS, Remark.UNKNOWN]
+    phrases = Phrasebook(Shop(language))
+    topics = [*Cue, *Topic, *Verdict, Remark.HELLO, Remark.THANKS, Remark.UNKNOWN]
     assert [topic for topic in topics if not phrases.intents(topic)] == []

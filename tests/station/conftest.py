@@ -4,8 +4,9 @@ import pytest
 
 from engine.cues.readings import CueEvent, Reading, ScoredPerson
 from engine.cues.vocabulary import Cue
-from engine.dialogue.phrases import Phrasebook
+from engine.dialogue.knowledge import Knowledge
 from engine.settings import Settings
+from engine.shop.shop import Shop as Facts
 from engine.station.core import Core
 from engine.station.events import Unanswered
 from engine.station.proposal import State
@@ -35,10 +36,13 @@ class Person:
 class Shop:
     """The core on a virtual clock, with scripted people and a robot that takes LINE_S over each line."""
 
-    def __init__(self, **settings):
+    def __init__(self, facts=None, **settings):
         settings = Settings(**{"mode": "autonomous", "seed": 1, **settings})
         self.events, self.people, self.starting, self.begun = [], [], [], []
-        self.core = Core(settings, Phrasebook.built_in(settings.language), self.events.append)
+        self.errands = []
+        self.core = Core(
+            settings, Knowledge(facts or Facts(settings.language)), self.events.append, self.errands.append
+        )
         self.now = 0.0
         self._voicing = None
 
@@ -81,7 +85,8 @@ class Shop:
         if self._voicing and self.now >= self._voicing[1]:
             ledger.finish(self._voicing[0], State.SPOKEN, self.now)
             self._voicing = None
-        if not self._voicing and (line := ledger.next_approved()) and ledger.begin(line.id, self.now):
+        line = None if self._voicing else ledger.next_approved()
+        if line and self.core.may_begin(line, self.now) and ledger.begin(line.id, self.now):
             self._voicing = (line.id, self.now + LINE_S)
             self.begun.append(line)
 

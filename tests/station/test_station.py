@@ -12,10 +12,12 @@ import pytest
 
 from engine.cues.readings import CueEvent, Reading, ScoredPerson
 from engine.cues.vocabulary import Cue
-from engine.dialogue.phrases import Phrasebook
+from engine.dialogue.knowledge import Knowledge
 from engine.errors import AizuError, ModelError
 from engine.settings import Mode, Settings
+from engine.shop.shop import Shop
 from engine.station import feed, live, performer, warmup
+from engine.station.equipment import Equipment
 from engine.station.events import HealthChanged, VisitEnded
 from engine.station.station import Station
 from engine.vision import cameras
@@ -38,6 +40,9 @@ class Beeper:
     def warm(self):
         self.speak("1")
         self.warmed = True
+
+    def prepare(self, texts):
+        pass
 
     def speak(self, text):
         if self.fault:
@@ -112,7 +117,7 @@ class Rig:
         async with Simulator() as self.simulator:
             self.robot = Unpluggable("127.0.0.1", self.simulator.port)
             station = Station(
-                Settings(), Phrasebook.built_in("en"), self.vision, self.voice, self.robot, self.simulator
+                Settings(), Equipment(Knowledge(Shop("en")), self.vision, self.voice, self.robot, self.simulator)
             )
             async with station.running():
                 yield station

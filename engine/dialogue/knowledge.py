@@ -1,0 +1,23 @@
+"""Everything that the robot can draw on in one shop."""
+
+from collections.abc import Callable
+from datetime import date
+
+from engine.dialogue.phrases import Phrasebook
+from engine.shop.desk import Desk
+from engine.shop.shop import Shop
+
+
+class Knowledge:
+    def __init__(self, shop: Shop, today: Callable[[], date] = date.today) -> None:
+        self.today = today
+        self.phrases = Phrasebook(shop)
+        self.desk = Desk(shop)  # replaced when staff add an answer, so that visits under way know it too
+
+    @property
+    def shop(self) -> Shop:
+        return self.desk.shop
+
+    def known_lines(self) -> list[str]:
+        """What is worth synthesising before anyone comes, greetings first."""
+        return [*self.phrases.texts(), *(notice.text for notice in self.shop.current_notices(self.today()))]

@@ -1,0 +1,77 @@
+"""The second stage with a language model: its line if that comes in time and passes the guard, else the local one."""
+
+import asyncio
+import json
+import re
+from collections.abc import Callable
+
+from pydantic import BaseModel, ValidationError
+
+from engine.dialogue import guard
+from engine.dialogue.brief import Brief, Wording
+from engine.dialogue.history import Line
+from engine.dialogue.intents import Intent
+from engine.dialogue.prompts import minimal_prompt
+from engine.dialogue.reasons import Fallback
+from engine.dialogue.responder import Prompt, Responder, WordingError
+from robot.gestures import Gesture
+
+DEADLINE_S = 3.0
+MAX_ANSWER_CHARS = 20_000
+
+_THOUGHTS = re.compile(r"^.*</think>", re.DOTALL)
+_GESTURES = {gesture.value: gesture for gesture in Gesture}
+_INTENTS = {intent.value: intent for intent in Intent}
+
+
+class _Answer(BaseModel):
+    text: str | None
+    intent: object = None  # good words are not thrown away for a wrong label
+    gesture: object = None
+
+
+class Writer:
+    def __init__(self, responder: Responder, prompt: Callable[[Brief], Prompt]) -> None:
+        self._responder = responder
+        self._prompt = prompt
+
+    def takes(self, brief: Brief) -> bool:
+        """The minimal prompt has no first stage, so it is asked even where that stage would keep silent."""
+        return not brief.verbatim and (
+            brief.plan is not None or (self._prompt is minimal_prompt and bool(brief.history))
+        )
+
+    async def word(self, brief: Brief) -> Wording:
+        """Returns within the deadline. A late request is cancelled, so its answer can never be spoken."""
+        try:
+            async with asyncio.timeout(DEADLINE_S):
+                answer = await self._responder.complete(self._prompt(brief))
+            return Wording(_guarded(_parsed(answer), brief), by_model=True)
+        except TimeoutError:
+            return Wording(brief.local, False, Fallback.SLOW, f"The model gave no answer within {DEADLINE_S:g} s.")
+        except WordingError as error:
+            return Wording(brief.local, False, error.fallback, str(error))
+
+
+def _parsed(answer: str) -> _Answer:
+    """Models wrap the object in thoughts, code fences and remarks."""
+    if len(answer) > MAX_ANSWER_CHARS:
+        raise WordingError(Fallback.FAILED, "The model's answer is far too long.")
+    answer = _THOUGHTS.sub("", answer).strip()
+    if not answer:
+        return _Answer(text=None)
+    try:
+        found, _ = json.JSONDecoder(strict=False).raw_decode(answer, max(answer.find("{"), 0))
+        return _Answer.model_validate(found)
+    except (json.JSONDecodeError, ValidationError, RecursionError) as error:
+        raise WordingError(Fallback.FAILED, "The model's answer is not a JSON object with a text.") from error
+
+
+def _guarded(answer: _Answer, brief: Brief) -> Line:
+    if not (answer.text and answer.text.strip()):
+        raise WordingError(Fallback.EMPTY, "The model's answer was empty.")
+    text = guard.check(answer.text, brief.desk, brief.context, brief.today)
+    if isinstance(text, guard.Refusal):
+        raise WordingError(Fallback.REFUSED, text.value)
+    intent = _INTENTS.get(str(answer.intent).lower(), brief.local.intent)
+    return Line(intent, text, _GESTURES.get(str(answer.gesture).lower(), brief.local.gesture))

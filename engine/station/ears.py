@@ -1,0 +1,89 @@
+"""The event loop's side of hearing: which microphone is in use, and how well it is going."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+
+import numpy as np
+
+from engine.speech.heard import Heard
+from engine.speech.microphone import Microphone
+from engine.speech.sound import RATE_HZ, Pcm
+from engine.speech.transcriber import Transcriber
+from engine.station.errors import SoundError
+from engine.station.health import OFF, OK, WAITING, Condition, PartState
+from engine.station.warmup import Warmup
+
+MAX_PIECE_BYTES = 2 * RATE_HZ
+LOST_AFTER_S = 2.5
+
+
+class Ears:
+    def __init__(
+        self,
+        microphone: str,
+        transcriber: Transcriber | None,
+        clock: Callable[[], float],
+        report: Callable[[Heard, float], None],
+    ) -> None:
+        self._clock = clock
+        self._report = report
+        self._loop = asyncio.get_running_loop()
+        self._hearing = None
+        if transcriber:
+            from engine.speech.hearing import Hearing
+
+            self._hearing = Hearing(transcriber, self._hand_over)
+        self._warmup = self._hearing and Warmup(self._hearing.load)
+        self._device = Microphone(microphone, clock, self._take) if self._hearing and microphone != "browser" else None
+        self._sound_at: float | None = None
+
+    async def run(self) -> None:
+        if not (self._hearing and self._warmup):
+            return
+        if self._device:
+            self._device.start()
+        try:
+            await self._warmup.run()
+        finally:
+            self._hearing.close()
+            if self._device:
+                self._device.close()
+
+    def push(self, pcm: bytes) -> None:
+        if len(pcm) > MAX_PIECE_BYTES or len(pcm) % 2:
+            raise SoundError("Sound comes as 16-bit samples at 16 kHz, at most a second at a time.")
+        if pcm and not self._device:
+            self._take(self._clock(), np.frombuffer(pcm, "<i2"))
+
+    def robot_speaks(self, text: str, wav: bytes) -> None:
+        if self._hearing:
+            self._hearing.robot_speaks(self._clock(), text, wav)
+
+    def robot_stopped(self) -> None:
+        if self._hearing:
+            self._hearing.robot_stopped(self._clock())
+
+    def microphone_condition(self) -> Condition:
+        fault = self._device.fault if self._device else None
+        if not self._hearing:
+            return OFF
+        if self._sound_at is None:
+            return Condition(PartState.FAILED, fault) if fault else WAITING
+        return Condition(PartState.LOST, fault) if self._clock() - self._sound_at > LOST_AFTER_S else OK
+
+    def hearing_condition(self) -> Condition:
+        if not (self._hearing and self._warmup):
+            return OFF
+        return Condition(PartState.FAILED, self._hearing.fault) if self._hearing.fault else self._warmup.condition
+
+    def _take(self, time: float, pcm: Pcm) -> None:
+        """A device calls this on its own thread."""
+        if self._hearing:
+            self._sound_at = time
+            self._hearing.hear(time, pcm)
+
+    def _hand_over(self, heard: Heard) -> None:
+        """Runs on the hearing thread."""
+        with suppress(RuntimeError):  # the loop has closed
+            self._loop.call_soon_threadsafe(lambda: self._report(heard, self._clock()))

@@ -1,0 +1,25 @@
+"""The parts that a station is given."""
+
+from dataclasses import dataclass
+
+from engine.cues.perception import Perception
+from engine.dialogue.knowledge import Knowledge
+from engine.dialogue.writer import Writer
+from engine.items.describers import Describer
+from engine.speech.transcriber import Transcriber
+from engine.speech.voices import Voice
+from robot.protocol import Robot
+from robot.simulator import Simulator
+
+
+@dataclass(frozen=True, slots=True)
+class Equipment:
+    knowledge: Knowledge
+    perception: Perception
+    voice: Voice
+    robot: Robot
+    simulator: Simulator | None = None
+    sample_knowledge: Knowledge | None = None  # used in place of `knowledge` while the sample visit plays
+    transcriber: Transcriber | None = None
+    writer: Writer | None = None
+    describer: Describer | None = None
