@@ -26,6 +26,3 @@ class VoiceActivity:
         inputs = {"input": self._window, "state": self._state, "sr": np.array(RATE_HZ)}
         chance, self._state = self._session.run(None, inputs)
         return float(chance[0, 0])
-
-    def forget(self) -> None:
-        self._state = np.zeros_like(self._state)

@@ -13,18 +13,17 @@ from engine.speech.runtime import onnx_session
 
 MODEL = "rhasspy/piper-voices"
 WEIGHTS = "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
-CONFIG = f"{WEIGHTS}.json"
 _SENTENCE_GAP_S = 0.15
 
 
 class PiperSynthesiser:
     credit: str | None = None
 
-    def __init__(self, model: str = MODEL) -> None:
-        folder = model_folder(model, [WEIGHTS, CONFIG])
+    def __init__(self, model: str = MODEL, weights: str = WEIGHTS) -> None:
+        folder = model_folder(model, [weights, f"{weights}.json"])
         try:
-            config = PiperConfig.from_dict(json.loads((folder / CONFIG).read_bytes()))
-            self._voice = PiperVoice(session=onnx_session(folder / WEIGHTS), config=config)
+            config = PiperConfig.from_dict(json.loads((folder / f"{weights}.json").read_bytes()))
+            self._voice = PiperVoice(session=onnx_session(folder / weights), config=config)
         except Exception as error:  # onnxruntime's exceptions share no narrower base
             raise ModelError(
                 f"Could not load the English voice from {folder} ({type(error).__name__}). "

@@ -1,0 +1,91 @@
+"""Takes the robot's own voice out of the microphone's sound.
+
+The whole line is known before it is played, so nothing has to converge: the delay and the room are fitted afresh to
+the last few seconds, a few times a second. What is left is somebody else, even if they talk at the same time.
+"""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy.signal import correlate, istft, lfilter, stft
+
+from engine.speech.sound import RATE_HZ, Sound
+
+FITTED_S = 2.5
+_MAX_DELAY_S = 1.0
+_TAIL_S = 0.4  # a room's reverberation
+_EARLIEST_S = 0.3  # the sound may seem to come early, as a browser's pieces arrive unevenly
+_USUAL_DELAY_S = 0.3
+_CLEAR_PEAK = 8.0  # in standard deviations of the correlation
+_WINDOW, _HOP = 512, 256
+_TAPS = 8  # hops of the room that are subtracted; the rest of its tail is masked
+_FADE = 0.75  # of the echo's power, each hop
+_LEAK = 0.08  # the share of the echo's power that subtracting may leave behind
+
+
+class Echo:
+    """One line of the robot's. Positions are counts of the microphone's samples."""
+
+    def __init__(self, text: str, line: Sound, start: int) -> None:
+        self.text = text
+        self.start = start
+        self._line = line
+        self._delay: int | None = None
+        self._clearest = _CLEAR_PEAK
+
+    @property
+    def end(self) -> int:
+        """Where the line ends, as the microphone hears it."""
+        return self.start + len(self._line) + (round(_USUAL_DELAY_S * RATE_HZ) if self._delay is None else self._delay)
+
+    @property
+    def gone(self) -> int:
+        """From here on, nothing of it can be left."""
+        return self.end + round((_MAX_DELAY_S - _USUAL_DELAY_S if self._delay is None else _TAIL_S) * RATE_HZ)
+
+    def cut(self, position: int) -> None:
+        self._line = self._line[: max(0, position - self.start)]
+
+    def removed_from(self, sound: Sound, end: int) -> Sound:
+        """`sound` ends at `end`. It comes back as it is if the line cannot be found in it."""
+        start = end - len(sound)
+        self._find_delay(sound, start)
+        if self._delay is None:
+            return sound
+        played = self._played(start - self._delay + _HOP, len(sound))  # a hop early, so that the taps straddle it
+        return _subtract(sound, played)
+
+    def _find_delay(self, sound: Sound, start: int) -> None:
+        latest, earliest = round(_MAX_DELAY_S * RATE_HZ), round(_EARLIEST_S * RATE_HZ)
+        played = self._played(start - latest, len(sound) + latest + earliest)
+        likeness = np.abs(correlate(_whitened(played), _whitened(sound), "valid", "fft"))
+        peak = likeness.max() / (np.sqrt(np.mean(likeness**2)) + 1e-12)
+        if peak > self._clearest:
+            self._clearest, self._delay = peak, latest - int(likeness.argmax())
+
+    def _played(self, start: int, length: int) -> Sound:
+        offset = start - self.start
+        piece = self._line[max(0, offset) : max(0, offset + length)]
+        before = min(length, max(0, -offset))
+        return np.pad(piece, (before, length - before - len(piece)))
+
+
+def _whitened(sound: Sound) -> Sound:
+    """Phase alone: a vowel's pitch would otherwise match at many delays."""
+    spectra = stft(sound, nperseg=_WINDOW)[2]
+    return np.asarray(istft(spectra / (np.abs(spectra) + 1e-6))[1][: len(sound)], np.float32)
+
+
+def _subtract(sound: Sound, played: Sound) -> Sound:
+    heard, source = (stft(each, nperseg=_WINDOW)[2] for each in (sound, played))  # frequency × time
+    taps = sliding_window_view(np.pad(source, ((0, 0), (_TAPS - 1, 0))), _TAPS, axis=1)  # frequency × time × tap
+    rest = heard
+    for _ in range(3):  # least squares, each time giving less weight to the moments when somebody else is heard
+        power = np.abs(rest) ** 2
+        weighted = (taps.conj() / (power + 0.1 * power.mean(1, keepdims=True) + 1e-14)[..., None]).transpose(0, 2, 1)
+        gram = weighted @ taps
+        ridge = (1e-4 * np.trace(gram, axis1=1, axis2=2).real + 1e-9)[:, None, None] * np.eye(_TAPS)
+        rest = heard - (taps @ np.linalg.solve(gram + ridge, weighted @ heard[..., None]))[..., 0]
+    leak = _LEAK * lfilter([1], [1, -_FADE], np.abs(heard - rest) ** 2)
+    power = np.abs(rest) ** 2
+    masked = rest * np.maximum(0, 1 - leak / (power + 1e-14)) * (power.sum(0) > 0.5 * leak.sum(0))
+    return np.asarray(istft(masked)[1][: len(sound)], np.float32)
