@@ -24,6 +24,7 @@ class Answer:
     kind: Kind
     line: Line  # its text is never None
     facts: tuple[Fact, ...] = ()  # the rows that it rests on
+    is_guess: bool = False  # it asks whether its products are meant; a yes then gets the answer
 
     @property
     def products(self) -> list[Product]:

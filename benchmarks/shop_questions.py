@@ -1,0 +1,97 @@
+"""How well the desk answers a shop's questions with no model, and how fast.
+
+    python benchmarks/shop_questions.py [FOLDER...] [--misses] [--products 50000]
+
+Each folder under shop_questions/ is a shop with a questions.csv. Its `question` may follow earlier ones ("A > B").
+`expect` is place, price, note, faq, offer, unknown or medical, and `row` is a piece of each row that may be cited.
+"""
+
+import argparse
+import csv
+import time
+from collections import Counter
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+from random import Random
+
+import numpy as np
+
+from engine.dialogue.history import Role, Turn
+from engine.shop.answers import Answer, Kind
+from engine.shop.desk import Desk
+from engine.shop.folder import EXAMPLE_SHOPS, load_shop
+from engine.shop.shop import Product, Shop
+
+SETS = Path(__file__).with_suffix("")
+TODAY = date(2030, 6, 15)
+
+
+def ask(desk: Desk, questions: str) -> tuple[Answer, float]:
+    """The last answer, and the milliseconds that it took."""
+    history = []
+    for question in questions.split(" > "):
+        history.append(Turn(Role.CUSTOMER, question))
+        start = time.process_time()
+        answer = desk.answer(history, TODAY)
+        took_ms = (time.process_time() - start) * 1000
+        history.append(Turn(Role.ROBOT, answer.line.text or ""))
+    return answer, took_ms
+
+
+def verdict(answer: Answer, expect: str, row: str) -> str:
+    """ "wrong" states something from a row that was not asked about; "missed" states nothing that was."""
+    stated = answer.facts if answer.kind in (Kind.PRODUCT, Kind.FAQ, Kind.OFFERS) else ()
+    if expect == "medical":
+        return "right" if answer.kind is Kind.MEDICAL else "missed"
+    if any(not row or not any(piece in str(fact) for piece in row.split("|")) for fact in stated):
+        return "wrong"
+    if expect == "unknown":
+        return "right"
+    field = {"place": "location", "price": "price", "note": "note"}.get(expect)
+    text = (answer.line.text or "").lower()
+    return "right" if any(not field or getattr(fact, field, "\0").lower() in text for fact in stated) else "missed"
+
+
+def enlarged(shop: Shop, count: int) -> Shop:
+    """With invented brands and sizes of its own products, so that every common word has thousands of holders."""
+    random = Random(0)
+    syllables = (
+        ["ka", "ri", "mo", "ve", "lux", "tan", "zo", "pha", "del", "nis"] if shop.language == "en" else list("カリモベルタゾファデニス")
+    )
+    extra = [
+        Product(f"{''.join(random.choices(syllables, k=4))} {product.name} {number % 500}g", (), "Aisle 9", "1")
+        for number, product in enumerate(random.choices(shop.products, k=max(0, count - len(shop.products))))
+    ]
+    return replace(shop, products=(*shop.products, *extra))
+
+
+def measure(folder: Path, products: int, show_misses: bool) -> None:
+    shop = enlarged(load_shop(EXAMPLE_SHOPS.get(folder.name.removeprefix("example-"), folder)), products)
+    start = time.process_time()
+    desk = Desk(shop)
+    built_s = time.process_time() - start
+    counts: Counter[tuple[str, str]] = Counter()
+    times_ms = []
+    with (folder / "questions.csv").open(encoding="utf-8", newline="") as file:
+        for row in csv.DictReader(file):
+            answer, took_ms = ask(desk, row["question"])
+            result = verdict(answer, row["expect"], row["row"])
+            counts[row["expect"] if row["expect"] in ("unknown", "medical") else "answerable", result] += 1
+            times_ms.append(took_ms)
+            if show_misses and result != "right":
+                print(f"  {result} ({row['expect']}): {row['question']} -> {answer.line.text}")
+    print(f"{folder.name}: {len(shop.products)} products indexed in {built_s:.1f} s;", end=" ")
+    print("{:.1f} ms an answer (p95 {:.1f})".format(*np.percentile(times_ms, [50, 95])))
+    for group in ("answerable", "unknown", "medical"):
+        print(f"  {group}:", ", ".join(f"{counts[group, each]} {each}" for each in ("right", "missed", "wrong")))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folders", nargs="*", type=Path, default=sorted(SETS.iterdir()))
+    parser.add_argument("--misses", action="store_true", help="print each answer that is not right")
+    parser.add_argument("--products", type=int, default=0, help="enlarge each shop to this many products")
+    arguments = parser.parse_args()
+    for each in arguments.folders:
+        measure(each, arguments.products, arguments.misses)

@@ -1,0 +1,127 @@
+"""A customer's last words, read in the light of the catalogue and of what came before."""
+
+from collections.abc import Callable, Collection, Sequence
+from functools import cached_property
+
+from engine.cues.vocabulary import Cue
+from engine.dialogue.history import Turn
+from engine.shop.answers import Answer, Kind
+from engine.shop.catalogue import Catalogue
+from engine.shop.faq import Found, topics
+from engine.shop.labels import Label
+from engine.shop.lexicon import patterns, says
+from engine.shop.medical import concern
+from engine.shop.sentence import Sentence
+from engine.shop.shop import Product
+from engine.shop.wording import Wanted
+from engine.shop.words import plain
+
+HEARD_CHARACTERS = 1000
+LOOKED_UP_CHARACTERS = 240  # the last ones, where the question usually is
+_ORDINALS = {"first": 0, "second": 1, "third": 2, "last": -1}
+
+Recall = Callable[[Sequence[Turn]], tuple[Answer, Wanted | None] | None]
+
+
+class Question:
+    def __init__(self, history: Sequence[Turn], catalogue: Catalogue, recall: Recall) -> None:
+        """`history` ends with the question. `recall` gives the last subject of a history, and what was wanted of it."""
+        self.history = history
+        self._catalogue = catalogue
+        self._recall = recall
+        self.text = plain(history[-1].words[-HEARD_CHARACTERS:])
+        meant = patterns("words")["rejected"].sub(",", self.text)
+        self.sentence = Sentence(meant[-LOOKED_UP_CHARACTERS:])
+        self.wanted = self.asks(self.text)
+        self.shopping = bool(self.wanted) or says("stock", self.text)
+        self.refers_back = says("pronoun", self.text)
+
+        matches = catalogue.find(self.sentence)
+        sure = sorted((match for match in matches if match.sure), key=lambda match: min(match.words))
+        self.matches = [match for match in sure if match.whole or match.head] or sure or matches[:1]
+        self.products = [product for match in self.matches if match.sure for product in match.products]
+        self.goods = frozenset(index for match in sure for index in match.words)  # the words that name them
+        detail = patterns("words")["detail"].search(self.sentence.text)
+        framing = self.sentence.within(*detail.span()) if detail else set()
+        self.stray = self.sentence.content - self.goods - self.sentence.optional - framing
+
+    @staticmethod
+    def asks(text: str) -> Wanted | None:
+        place = Wanted.PLACE if says("place", text) else Wanted(0)
+        return place | (Wanted.PRICE if says("price", text) else Wanted(0)) or None
+
+    @cached_property
+    def _before(self) -> tuple[Answer, Wanted | None] | None:
+        return None if Cue.SHOWED_ITEM in self.history[-1].cues else self._recall(self.history[:-1])
+
+    @property
+    def earlier(self) -> Answer | None:
+        return self._before[0] if self._before else None
+
+    @property
+    def wanted_before(self) -> Wanted | None:
+        return self._before[1] if self._before else None
+
+    @property
+    def earlier_products(self) -> list[Product]:
+        """What "it" means. A guess that the customer has not taken up is not that."""
+        return self.earlier.products if self.earlier and not self.earlier.is_guess else []
+
+    @cached_property
+    def noted(self) -> bool:
+        """It asks for something that the product's note holds."""
+        products = self.products or (self.earlier_products if self.refers_back or not self.stray else [])
+        noted = [product.note for product in products if product.note]
+        if self.wanted or not noted:
+            return False
+        names = Label(" ".join(text for product in products for text in (product.name, *product.aliases)))
+        asked = self.stray or (set() if self.shopping else self.goods - self.sentence.held_by(names.keys))
+        return self.is_about(" ".join(noted), asked) if asked else says("amount", self.text)
+
+    @property
+    def names_goods(self) -> bool:
+        """A product is named, and not just the complaint that it is sold for."""
+        named = " ".join(self.sentence.words[index].text for index in sorted(self.goods))
+        return bool(self.products) and not concern(
+            named if named.isascii() else named.replace(" ", ""), of_medicine=False
+        )
+
+    def chosen(self) -> list[Product]:
+        """Those picked from the products that the robot has just named."""
+        brief = len(self.sentence.content) <= 3 and not any(match.whole and match.sure for match in self.matches)
+        if not brief or not self.earlier or not (offered := self.earlier.products):
+            return []
+        if says("agrees", self.text):
+            return offered if self.earlier.is_guess else []
+        if len(offered) == 1 or self.earlier.kind is Kind.MEDICAL:
+            return []
+        named = offered[:3]
+        for ordinal, index in _ORDINALS.items():
+            if (
+                says(ordinal, self.text)
+                and len(self.sentence.content) <= 2
+                and not self.products
+                and index < len(named)
+            ):
+                return [named[index]]
+        matches = self._catalogue.find(self.sentence, offered)
+        picked = matches and matches[0].sure and self.sentence.content <= matches[0].words
+        return list(matches[0].products) if picked and len(matches[0].products) < len(offered) else []
+
+    def is_about(self, text: str, words: Collection[int] = ()) -> bool:
+        """Whether the text holds most of these words (by default, all that name something), or their topic."""
+        label = Label(text)
+        held = self.sentence.held_by(label.keys)
+        words = words or self.sentence.content
+        shared = topics(self.text).keys() & topics(label.text).keys()
+        return len(held.intersection(words)) * 2 > len(words) or bool(shared - {"#register"})
+
+    def rest(self, found: Found | None) -> str:
+        """The sentence without the words that name a product to buy, or that an FAQ row's topic accounts for."""
+        bare = not self.stray and not says("suffers", self.text)
+        named = self.goods if (self.shopping or bare) and not says("suffers", self.text) else frozenset()
+        served = found.words if found and not says("suffers", self.text) else frozenset()
+        characters = list(self.sentence.text)
+        for word in (self.sentence.words[index] for index in named | served):
+            characters[word.start : word.end] = "*" * len(word.text)
+        return "".join(characters) if self.sentence.text == self.text else self.text

@@ -1,0 +1,97 @@
+"""Finds the name that a transcriber misspelt or misheard."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from jellyfish import metaphone
+from rapidfuzz import fuzz, process
+from rapidfuzz.distance import Levenshtein
+
+from engine.shop.words import Word, is_rare, keys
+
+_LARGE_KANA = str.maketrans("ァィゥェォャュョヲヂヅ", "アイウエオヤユヨオジズ", "ーッ")
+_LOAN_KANA = {
+    "ファ": "ハ",
+    "フィ": "ヒ",
+    "フェ": "ヘ",
+    "フォ": "ホ",
+    "ヴァ": "バ",
+    "ヴィ": "ビ",
+    "ティ": "チ",
+    "ディ": "ジ",
+}
+_CODE = re.compile(r".*\d.*|[b-hj-z]|a{2,}")  # 単3 is not 単4, nor vitamin B vitamin D
+
+
+class Slips:
+    def __init__(self, known: Iterable[str]) -> None:
+        self._keys: dict[str, list[str]] = defaultdict(list)  # by sound
+        self._katakana = []
+        for key in known:
+            if len(key) > 2 and re.fullmatch("[a-z]+|[ァ-ー]+", key):
+                self._keys[_sound(key)].append(key)
+                if not key.isascii():
+                    self._katakana.append(key)
+        self._sounds: dict[int, list[str]] = defaultdict(list)  # by length
+        for sound in self._keys:
+            self._sounds[len(sound)].append(sound)
+
+    def near(self, words: Sequence[Word]) -> Iterator[tuple[str, bool]]:
+        """Known keys that the words may stand for, each with whether that is beyond reasonable doubt."""
+        heard = "".join(word.reading for word in words)
+        if len(heard) < (4 if heard.isascii() else 3) or any(_CODE.fullmatch(word.text) for word in words):
+            return
+        odd = any(map(is_rare, words))  # everyday words were most likely meant as they stand
+        spellings = {heard, *keys(words)}
+        sounds = {_sound(each) for each in spellings if each.isascii() == heard.isascii()}
+        shorter = {key for part in (words[1:], words[:-1]) if part for key in keys(part)}
+        for sound in sounds:
+            for distance, key in self._alike(sound):
+                likeness = max(fuzz.ratio(key, each) for each in spellings)
+                if (
+                    key not in shorter
+                    and (sure := _judge(heard, sound, distance, likeness, odd, len(words))) is not None
+                ):
+                    yield key, sure
+        if len(words) == 1 and words[0].text == heard and not heard.isascii():  # ポカリ for ポカリスエット
+            yield from ((key, True) for key in self._katakana if key.startswith(heard) and len(key) > len(heard) + 1)
+
+    def _alike(self, sound: str) -> Iterator[tuple[int, str]]:
+        reach = 2 if len(sound) > 6 else 1
+        for length in range(len(sound) - reach, len(sound) + reach + 1):
+            choices = self._sounds.get(length, [])
+            for other, distance, _ in process.extract(sound, choices, scorer=Levenshtein.distance, score_cutoff=reach):
+                yield from ((int(distance), key) for key in self._keys[other])
+
+
+def _judge(heard: str, sound: str, distance: int, likeness: float, odd: bool, words: int) -> bool | None:
+    """True for a sure match, False for one to ask about, None for none."""
+    if not heard.isascii():
+        if distance == 0 and (odd or len(sound) > 3):
+            return True
+        if distance == 1 and len(sound) > (3 if odd else 4):
+            return odd or len(sound) > 5 or (words > 1 and likeness >= 80)
+        return False if odd and likeness >= 75 else None
+    if odd:
+        sure = (
+            likeness >= 80
+            or (distance == 0 and likeness >= 60)
+            or (distance == 1 and len(sound) > 4 and likeness >= 70)
+        )
+        return sure or (False if likeness >= 70 else None)
+    if distance == 0 and len(heard) > 5 and len(sound) > 2 and likeness >= 55:
+        return len(sound) > 3 and (words > 1 or likeness >= 80)
+    if distance == 1 and words > 1 and len(sound) > 3 and likeness >= 70:
+        return len(sound) > 5 and likeness >= 80
+    return None
+
+
+def _sound(spelling: str) -> str:
+    """English keeps its consonants. Japanese loses voicing and length, which transcribers confuse."""
+    if spelling.isascii():
+        return re.sub(r"(.)\1", r"\1", re.sub("^[AEIOU]Y?", "", metaphone(spelling)))
+    spelling = re.sub("|".join(_LOAN_KANA), lambda kana: _LOAN_KANA[kana[0]], spelling)
+    voiceless = re.sub("[\u3099\u309a]", "", unicodedata.normalize("NFD", spelling.translate(_LARGE_KANA)))
+    return re.sub("(?<=[オコソトノホモヨロユ])ウ|(?<=[エケセテネヘメレ])イ", "", voiceless)

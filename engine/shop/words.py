@@ -1,0 +1,140 @@
+"""Cuts English or Japanese into words, and gives each run of words the keys that its other spellings share."""
+
+import re
+import threading
+import unicodedata
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import pairwise
+from typing import NamedTuple
+
+import Stemmer
+from spellchecker import SpellChecker
+from sudachipy import Dictionary, SplitMode, Tokenizer
+from text_to_num import alpha2digit
+
+from engine.shop.lexicon import asset
+
+JAPANESE = re.compile("[ぁ-ヿ一-鿿]")
+_KANJI = re.compile("[一-鿿]")
+_KATAKANA = {code: code + 0x60 for code in range(ord("ぁ"), ord("ゖ") + 1)}
+_LATIN_WORD = re.compile(r"\d+(?:\.\d+)?|[^\W\d_]+")
+_NUMBER_WORD = re.compile(r"\b(?:two|thr|thi|fou|fort|fi[fv]|six|sev|eig|nin|ten|ele|twe|hun|tho|sec)")
+_LETTER_NAMES = {"see": "c", "sea": "c", "dee": "d", "bee": "b", "be": "b", "シー": "c", "ディー": "d", "ビー": "b"}
+# Kana runs into the question that follows it, unless they are parted first.
+_QUESTION_START = re.compile("(?:は|って)?(?:どこ|おいくら|いくら|ありま)|って(?=ある|何|置|売)")
+_NAMING = {"名詞", "接頭辞", "接尾辞", "記号"}
+_DESCRIBING = {"動詞", "形容詞", "形状詞"}
+_LOCK = threading.Lock()  # neither the stemmer nor the tokenizer may be entered twice
+_STEMMER = Stemmer.Stemmer("english", 0)
+
+
+class Word(NamedTuple):
+    text: str
+    start: int
+    lemma: str  # the stem, or the dictionary's spelling
+    reading: str  # katakana for Japanese, else the text
+    idle: bool  # names nothing
+    noun: bool = True  # as far as is known
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+
+def plain(text: str) -> str:
+    """Lower case and half width, with digits for English numbers, and no accents, apostrophes or hyphens."""
+    text = unicodedata.normalize("NFKD", text).casefold()
+    text = unicodedata.normalize("NFC", re.sub("[\u0300-\u036f\u200b-\u200f\u2060\ud800-\udfff]", "", text))
+    text = re.sub("['’`]", "", re.sub(r"['’]ll\b", " will", text)).replace("&", " and ")
+    text = " ".join(re.sub("[-‐–—_/・]", " ", text).split())
+    text = re.sub(r"(?<=vitamin )(see|sea|dee|bee|be)\b|(?<=ビタミン)(シー|ディー|ビー)", _letter, text)
+    return alpha2digit(text, "en", 2) if _NUMBER_WORD.search(text) else text
+
+
+def split(text: str) -> list[Word]:
+    """`text` is `plain`."""
+    return _japanese(text) if JAPANESE.search(text) else _english(text)
+
+
+def runs(words: Sequence[Word]) -> Iterator[range]:
+    """Every run of words that is short enough to be one name."""
+    longest = 5 if words and not words[0].reading.isascii() else 4
+    for first in range(len(words)):
+        for stop in range(first + 1, min(first + longest, len(words)) + 1):
+            yield range(first, stop)
+
+
+def keys(words: Sequence[Word], *, asked: bool = False) -> set[str]:
+    """Shared by "ear plugs" and "earplug", or by 絆創膏 and ばんそうこう."""
+    lemmas = "".join([word.lemma for word in words])
+    reading = "".join([word.reading for word in words])
+    if reading.isascii():
+        return {lemmas, _stem(reading)} if len(words) > 1 else {lemmas}
+    if asked and len(reading) < 3 and _KANJI.search(words[0].text):  # 雨 is not 飴
+        return {lemmas}
+    return {lemmas, reading}
+
+
+def is_rare(word: Word) -> bool:
+    """A brand, a drug or a slip, rather than a word of every day."""
+    if word.text.isascii():
+        return word.text.isalpha() and len(word.text) > 2 and word.text not in _everyday_english()
+    with _LOCK:
+        parts = _tokenizer().tokenize(word.text)
+        return len(word.text) > 2 and any(part.is_oov() or part.part_of_speech()[1] == "固有名詞" for part in parts)
+
+
+def _english(text: str) -> list[Word]:
+    idle = _idle("en")
+    return [
+        Word(word, start, _stem(word), word, word in idle and not text.endswith("vitamin ", 0, start))
+        for word, start in ((match[0], match.start()) for match in _LATIN_WORD.finditer(text))
+    ]
+
+
+def _japanese(text: str) -> list[Word]:
+    idle = _idle("ja")
+    cuts = [0, *(match.start() for match in _QUESTION_START.finditer(text)), len(text)]
+    words = []
+    for start, stop in pairwise(cuts):
+        with _LOCK:
+            parts = list(_tokenizer().tokenize(text[start:stop]))
+        kana = text[start:stop]
+        if start == 0 and stop < len(text) and re.fullmatch("[ぁ-ん]{2}", kana) and kana not in idle and len(parts) > 1:
+            words.append(Word(kana, 0, kana, kana.translate(_KATAKANA), idle=False))  # かさ is not か and さ
+            continue
+        for part in parts:
+            surface, lemma, role = part.surface(), part.normalized_form().casefold(), part.part_of_speech()[0]
+            at = start + part.begin()
+            if surface.isascii():
+                words += [word._replace(start=at + word.start, idle=False) for word in _english(surface)]
+            elif role not in ("補助記号", "空白"):
+                spoken = part.reading_form() if _KANJI.search(surface) else surface
+                names = role in _NAMING | _DESCRIBING and idle.isdisjoint((surface, lemma, part.dictionary_form()))
+                words.append(Word(surface, at, lemma, spoken.translate(_KATAKANA), not names, role in _NAMING))
+    return words
+
+
+def _stem(word: str) -> str:
+    with _LOCK:
+        return str(_STEMMER.stemWord(word))
+
+
+def _letter(name: re.Match[str]) -> str:
+    return _LETTER_NAMES[name[0]]
+
+
+@cache
+def _idle(language: str) -> frozenset[str]:
+    return frozenset(asset("words", language)["idle"].split())
+
+
+@cache
+def _tokenizer() -> Tokenizer:
+    return Dictionary().tokenizer(SplitMode.A)
+
+
+@cache
+def _everyday_english() -> frozenset[str]:
+    return frozenset(word for word, count in SpellChecker().word_frequency.items() if count > 200)
