@@ -1,13 +1,47 @@
 """A product's barcode, from a few webcam crops."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
+import cv2
 import zxingcpp
 
 from engine.vision.frames import Image
 
+# Only the codes that tills read: a QR code can hold anything, and these hold digits with a check digit.
+FORMATS = zxingcpp.BarcodeFormats(zxingcpp.BarcodeFormat.EANUPC)
+ENLARGED_PX = 900
+TILTS_DEG = (0, 22, -22, 45)  # the reader scans rows and columns, so each also covers the tilt at right angles to it
+SHARPENING_PX = (1.5, 3.0)
+
 
 def read_barcode(crops: Sequence[Image]) -> str | None:
-    """The digits of the first product code found in any of the crops. Blocks for up to some tenths of a second."""
-    found = (code for crop in crops for code in zxingcpp.read_barcodes(crop, zxingcpp.BarcodeFormat.EANUPC))
-    return next((code.text for code in found), None)
+    """The digits of the product code that the crops show. Blocks for up to some tenths of a second.
+
+    A check digit lets one misreading in ten through, so a code counts once it has been read twice. The left half of
+    an EAN-13 can pass for a whole UPC-E, so a UPC-E counts only when nothing else is found.
+    """
+    readings: Counter[str] = Counter()
+    for picture in _attempts(crops):
+        for code in zxingcpp.read_barcodes(picture, FORMATS, try_invert=False, try_downscale=False):
+            readings[code.text] += 1
+            if readings[code.text] == 2 and code.format != zxingcpp.BarcodeFormat.UPCE:
+                return code.text
+    return next((text for text, times in readings.most_common(1) if times >= 2), None)
+
+
+def _attempts(crops: Sequence[Image]) -> Iterator[cv2.typing.MatLike]:
+    """Every crop the likeliest way, then every crop the next way."""
+    greys = [cv2.cvtColor(crop, cv2.COLOR_BGR2GRAY) for crop in crops]
+    yield from greys
+    for tilt_deg in TILTS_DEG:
+        for grey in greys:
+            height, width = grey.shape
+            scale = max(ENLARGED_PX / max(height, width), 1)
+            turn = cv2.getRotationMatrix2D((width / 2, height / 2), tilt_deg, scale)
+            turn[:, 2] += (scale - 1) * width / 2, (scale - 1) * height / 2
+            size = round(width * scale), round(height * scale)
+            large = cv2.warpAffine(grey, turn, size, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+            yield large
+            for radius_px in SHARPENING_PX:
+                yield cv2.addWeighted(large, 3, cv2.GaussianBlur(large, (0, 0), radius_px), -2, 0)

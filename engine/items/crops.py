@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import cv2
 
 from engine.cues.readings import Reading
+from engine.cues.vocabulary import Cue
 from engine.vision.frames import Box, Frame, Image
 
 RECENT_S = 2.0
 SLICE_S = 0.25  # one crop is kept of each, so that the crops differ and one of them may face the camera
-MARGIN = 0.15  # of the box's side, all round: an item sticks out of the hand
 SMALLEST_PX = 32
 JUDGED_PX = 128
 
@@ -19,6 +19,7 @@ class _Crop:
     time: float
     image: Image
     sharpness: float
+    showing: float  # the person's score for `showed_item` at that moment
 
 
 class RecentCrops:
@@ -31,7 +32,7 @@ class RecentCrops:
         since = frame.time - RECENT_S
         kept = {person: [crop for crop in crops if crop.time > since] for person, crops in self._crops.items()}
         for person in reading.people:
-            if person.item_box and (crop := _cut(frame, person.item_box)):
+            if person.item_box and (crop := _cut(frame, person.item_box, person.scores[Cue.SHOWED_ITEM])):
                 crops = kept.setdefault(person.id, [])
                 if crops and crops[-1].time // SLICE_S == crop.time // SLICE_S:
                     crop = max(crops.pop(), crop, key=lambda rival: rival.sharpness)
@@ -39,18 +40,18 @@ class RecentCrops:
         self._crops = {person: crops for person, crops in kept.items() if crops}
 
     def of(self, person: int) -> list[Image]:
-        """Sharpest first. Empty when no hand of theirs has been seen lately."""
-        return [crop.image for crop in sorted(self._crops.get(person, ()), key=lambda crop: -crop.sharpness)]
+        """Sharpest first, but those from before or after the showing come last: the hand may have been empty."""
+        crops = self._crops.get(person, [])
+        shown_above = max((crop.showing for crop in crops), default=0) / 2
+        return [crop.image for crop in sorted(crops, key=lambda crop: (crop.showing < shown_above, -crop.sharpness))]
 
 
-def _cut(frame: Frame, box: Box) -> _Crop | None:
+def _cut(frame: Frame, box: Box, showing: float) -> _Crop | None:
     height, width = frame.image.shape[:2]
     x1, y1, x2, y2 = box
-    across, down = (x2 - x1) * MARGIN, (y2 - y1) * MARGIN
-    rows = slice(round(max(y1 - down, 0) * height), round((y2 + down) * height))
-    columns = slice(round(max(x1 - across, 0) * width), round((x2 + across) * width))
+    rows, columns = slice(round(y1 * height), round(y2 * height)), slice(round(x1 * width), round(x2 * width))
     image = frame.image[rows, columns].copy()  # a view would keep the whole scene alive
-    return _Crop(frame.time, image, _sharpness(image)) if min(image.shape[:2]) >= SMALLEST_PX else None
+    return _Crop(frame.time, image, _sharpness(image), showing) if min(image.shape[:2]) >= SMALLEST_PX else None
 
 
 def _sharpness(image: Image) -> float:

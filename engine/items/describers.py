@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Protocol
 
 import cv2
 
+from engine.dialogue.responder import http_failure
 from engine.errors import ModelError
 from engine.items.names import name_of
 from engine.items.smolvlm import SmolVlm
@@ -19,7 +20,7 @@ class Describer(Protocol):
     async def describe(self, crop: Image) -> str | None:
         """A noun phrase in the station's language that is safe to say ("a red box", 赤い箱), or None.
 
-        It is what the thing looks like, never a product. Raises ModelError. The caller sets the deadline.
+        It is what the thing looks like, never a product. Raises AizuError. The caller sets the deadline.
         """
 
 
@@ -50,12 +51,16 @@ class GeminiDescriber:
 
         picture = types.Part.from_bytes(data=cv2.imencode(".jpg", crop)[1].tobytes(), mime_type="image/jpeg")
         config = types.GenerateContentConfig(
-            system_instruction=self.QUESTION, media_resolution=types.MediaResolution.MEDIA_RESOLUTION_LOW
+            system_instruction=self.QUESTION,
+            media_resolution=types.MediaResolution.MEDIA_RESOLUTION_LOW,
+            automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
         )
         try:
             answer = await self._client.aio.models.generate_content(model=self._model, contents=picture, config=config)
         except errors.APIError as error:
-            raise ModelError(f"Gemini refused to name the item: {error.code} {error.status}.") from error
-        except (httpx2.TransportError, OSError, ValueError) as error:
-            raise ModelError(f"Gemini gave no answer about the item ({type(error).__name__}).") from error
+            raise http_failure("Gemini", error.code) from error
+        except (httpx2.HTTPError, OSError, ValueError) as error:
+            raise ModelError(
+                f"Gemini gave no answer about the item ({type(error).__name__}). Check the network."
+            ) from error
         return name_of(answer.text or "", self._language)

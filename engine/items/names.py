@@ -25,18 +25,18 @@ COLOURS = {
     "white": "白い",
     "yellow": "黄色い",
 }
-# What comes after these is about the print, the place or the person, and not the thing.
-_END = re.compile(
-    r"""["“:;.\n]|\b(?:that|which|with|while|in|on|to|at|up\b.|near|against|next|says?|saying|reads?|labell?ed)\b"""
+# What comes before the first, or after the second, is about the person, the print or the place.
+_HOLDING = re.compile(r"^.*?\b(?:holding|holds|showing|shows)\b")
+_BESIDES = re.compile(
+    r"""["“:;.\n]|\b(?:that|which|with|while|in|on|to|at|near|next|says?|saying|reads?|labell?ed)\b"""
 )
-_HOLDING = re.compile(r"^.*?\b(?:holding|holds|showing|shows|is|are)(?: up| out| holding| showing)*\b")
 
 
 def name_of(caption: str, language: Language) -> str | None:
-    """ "a red box" or 赤い箱 for "A man is holding a small red box that says SALE". None if no known thing is named."""
-    subject = _END.split(_HOLDING.sub("", caption.lower()), maxsplit=1)[0]
-    words = re.findall(r"[a-z]+", subject.partition(" of ")[0])
-    found = _last_thing(words) or _last_thing(re.findall(r"[a-z]+", subject))
+    """For "A man holds a small red box that says SALE", 赤い箱 or "a red box". None if no known thing is named."""
+    subject = _BESIDES.split(_HOLDING.sub("", caption.lower().strip(' \n"*')), maxsplit=1)[0]
+    # "A bottle of pills" is a bottle, but "a pair of scissors" is no pair.
+    found = next(filter(None, (_last_thing(re.findall(r"[a-z]+", part)) for part in subject.split(" of "))), None)
     if found is None:
         return None
     thing, before = found

@@ -2,20 +2,27 @@
 
 import threading
 from functools import cached_property
-from typing import Any
+from itertools import takewhile
+from typing import TYPE_CHECKING, Any
 
 import cv2
 
 from engine.vision.frames import Image
 from engine.vision.pretrained import load_pretrained, pick_device
 
+if TYPE_CHECKING:
+    from torch import Tensor
+
 MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
 FILES = ["config.json", "generation_config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"]
-TOKEN_PX = 64  # the side of the square that becomes one token
-SIDE_PX = 256
-QUESTION = "What is the hand holding?"
-LEAD = " The hand is holding"
+SIDE_PX = 384  # half the work of the model's own 512; at 256 it starts to misname things
 MOST_TOKENS = 8
+LEAST_PROBABILITY = 0.25  # it names something even in an empty hand, but with little conviction
+# The model's chat format, with one unsplit picture. Beginning its answer saves the tokens of a whole sentence.
+PROMPT = (
+    f"<|im_start|>User:<fake_token_around_image><global-img>{'<image>' * 64}<fake_token_around_image>"
+    "What is the hand holding?<end_of_utterance>\nAssistant: The hand is holding"
+)
 
 
 class SmolVlm:
@@ -23,20 +30,25 @@ class SmolVlm:
         self._lock = threading.Lock()
 
     def caption(self, crop: Image) -> str:
+        """What the hand holds, in English, up to the first word that is a guess. Blocks, and raises ModelError."""
         import torch
 
-        with self._lock:
+        with self._lock, torch.inference_mode():
             tokenizer, model = self._loaded
-            picture = "<image>" * (SIDE_PX // TOKEN_PX) ** 2
-            prompt = tokenizer(
-                f"<|im_start|>User:<fake_token_around_image><global-img>{picture}<fake_token_around_image>"
-                f"{QUESTION}<end_of_utterance>\nAssistant:{LEAD}",
-                return_tensors="pt",
-            ).to(model.device)
-            rgb = cv2.resize(crop[..., ::-1], (SIDE_PX, SIDE_PX), interpolation=cv2.INTER_AREA)
-            pixels = torch.from_numpy(rgb).to(model.device).permute(2, 0, 1)[None, None] / 127.5 - 1
-            tokens = model.generate(**prompt, pixel_values=pixels, max_new_tokens=MOST_TOKENS, do_sample=False)
-        return str(tokenizer.decode(tokens[0, prompt.input_ids.shape[1] :], skip_special_tokens=True))
+            prompt = tokenizer(PROMPT, return_tensors="pt").to(model.device)
+            embedded = model.get_input_embeddings()(prompt.input_ids)
+            embedded[prompt.input_ids == model.config.image_token_id] = _picture_tokens(model.model, crop)
+            answer = model.generate(
+                inputs_embeds=embedded,
+                attention_mask=prompt.attention_mask,
+                max_new_tokens=MOST_TOKENS,
+                do_sample=False,
+                output_logits=True,
+                return_dict_in_generate=True,
+            )
+            steps = (logits[0].softmax(-1).max(-1) for logits in answer.logits)
+            sure = [int(best.indices) for best in takewhile(lambda best: best.values >= LEAST_PROBABILITY, steps)]
+            return str(tokenizer.decode(sure, skip_special_tokens=True)).strip()
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:
@@ -44,3 +56,30 @@ class SmolVlm:
 
         model = load_pretrained(AutoModelForImageTextToText, MODEL, FILES).float().to(pick_device())
         return load_pretrained(AutoTokenizer, MODEL, FILES), model
+
+
+def _picture_tokens(model: Any, crop: Image) -> "Tensor":
+    """The encoder runs on a coarser grid of patches, and its output is stretched to the grid that it was trained on.
+
+    Handed fewer picture tokens than in training, the language model gives one answer to every picture.
+    """
+    import torch
+    from torch.nn.functional import interpolate
+
+    def grid(tokens: "Tensor") -> "Tensor":
+        return torch.unflatten(tokens.mT, 2, (round(tokens.shape[1] ** 0.5), -1))
+
+    def tokens(grid: "Tensor") -> "Tensor":
+        return grid.flatten(2).mT.contiguous()
+
+    vision = model.vision_model
+    smoothing = cv2.INTER_AREA if min(crop.shape[:2]) > SIDE_PX else cv2.INTER_CUBIC
+    rgb = cv2.resize(crop[..., ::-1], (SIDE_PX, SIDE_PX), interpolation=smoothing)
+    patches = vision.embeddings.patch_embedding(
+        torch.from_numpy(rgb).to(model.device).permute(2, 0, 1)[None] / 127.5 - 1
+    )
+    places = grid(vision.embeddings.position_embedding.weight[None])
+    placed = patches + interpolate(places, patches.shape[2:], mode="nearest-exact")
+    seen = vision.post_layernorm(vision.encoder(inputs_embeds=tokens(placed)).last_hidden_state)
+    picture: Tensor = model.connector(tokens(interpolate(grid(seen), places.shape[2:], mode="nearest-exact")))
+    return picture[0]
