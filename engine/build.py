@@ -14,9 +14,11 @@ from engine.settings import Language, Settings
 from engine.shop.desk import Desk
 from engine.shop.folder import EXAMPLE_SHOPS, load_shop
 from engine.shop.shop import Shop
+from engine.speech.google import GoogleTranscriber
 from engine.speech.transcriber import Transcriber
 from engine.speech.voices import Voice, local_voice
 from engine.speech.voicevox import voicevox_voice
+from engine.speech.whisper import WhisperTranscriber
 from engine.station.equipment import Equipment
 from engine.station.station import Station
 from robot.simulator import Simulator
@@ -65,6 +67,10 @@ def voice_of(settings: Settings, language: Language) -> Voice:
 
 
 def transcriber_of(settings: Settings, desk: Desk) -> Transcriber | None:
+    if settings.stt == "google":
+        return GoogleTranscriber(desk.shop.language, desk.hints())
+    if settings.stt == "whisper":
+        return WhisperTranscriber(desk.shop.language, desk.hints(), settings.whisper_model)
     return None
 
 

@@ -65,7 +65,7 @@ class Conversation:
         for sign in signs:
             verdict = verdict_of(sign, turn.words) if self._question_open else None
             self._question_open &= not (verdict or sign is Remark.UNKNOWN)
-            triggers.append(verdict or sign)
+            triggers.append(Remark.UNKNOWN if verdict is Verdict.YES and self._confirms_guess() else verdict or sign)
         return triggers
 
     def is_for_the_shop(self, words: str) -> bool:
@@ -122,6 +122,14 @@ class Conversation:
         self.greeted = True
         self._engaged |= to_them
         self._question, self._question_open = text, asks_yes_or_no(text)
+
+    def _confirms_guess(self) -> bool:
+        """Whether the question was the desk's "do you mean ...?". If so, it is told yes in a word that it knows."""
+        earlier = list(self.context)[:-1]
+        if not self.knowledge.desk.answer(earlier, self.knowledge.today()).is_guess:
+            return False
+        self.context[-1] = Turn(Role.CUSTOMER, "yes")
+        return True
 
     def _remark(self, words: str) -> Remark:
         name = self.knowledge.shop.robot_name

@@ -12,6 +12,7 @@ from engine import ASSETS
 from engine.cues.vocabulary import Cue
 from engine.dialogue.history import Line
 from engine.dialogue.intents import Intent
+from engine.dialogue.remarks import Remark
 from engine.dialogue.verdicts import Verdict
 from engine.shop.answers import Answer
 from engine.shop.shop import Notice, Shop
@@ -55,6 +56,7 @@ class Phrasebook:
                 for verdict in Verdict:
                     if sequel := row[f"if_{verdict}"]:
                         self._sequels[text, verdict] = Line(Intent.ENGAGEMENT, sequel, Gesture.NOD)
+        self._shrugs = {line.text for line in self._lines[Remark.UNKNOWN]}  # the desk's plain "I don't know" is one
         own: dict[str, list[Line]] = {}
         for topic, line in shop.phrases:
             own.setdefault(topic, []).append(line)
@@ -77,7 +79,7 @@ class Phrasebook:
         return min(random.sample(lines, len(lines)), key=lambda line: used_at.get(line.text, -1))
 
     def _choices(self, plan: Plan) -> list[Line]:
-        if plan.answer and (plan.answer.facts or not plan.answer.unanswered):
+        if plan.answer and plan.answer.line.text not in self._shrugs:
             return [plan.answer.line]
         if plan.notices:
             return [Line(Intent.TASK, notice.text, Gesture.TALK) for notice in plan.notices]

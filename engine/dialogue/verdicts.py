@@ -15,7 +15,7 @@ class Verdict(StrEnum):
 
 _QUESTION = re.compile(r"(?:^|[.!?。])\s*([^.!?。]*)(?:\?|(?<=か)。?)$")
 _NOT_YES_OR_NO = re.compile(
-    r"\b(?:what|which|where|when|who|why|how|or)\b|何(?!か)|なに(?!か)|ど[のれこちんう]|それとも"
+    r"\b(?:what|which|where|when|who|why|how)\b| or |何(?!か)|なに(?!か)|ど[のれこちんう]|.それとも"
 )
 _YES = re.compile(r"\b(?:yes|yeah|yep|sure|ok|okay|please|uh-huh)\b|はい|うん|ええ|そうです(?!か)|お願い")
 _VERDICTS: dict[Cue | Remark, Verdict] = {

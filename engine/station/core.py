@@ -49,6 +49,7 @@ class Core:
         self._order = order
         self._read_at = float("-inf")
         self._customer_speaking = False
+        self._talking_over = False  # the line being voiced gave up waiting for a pause
 
     def tick(self, now: float) -> None:
         """Lets time pass. Every command does this first, so none acts on something overdue."""
@@ -81,13 +82,19 @@ class Core:
             addressed = speakers.addresses_the_robot(visit, now) or now - self._read_at > BLIND_AFTER_S
             self._speech(visit, heard.text[-MAX_TEXT_CHARS:], now, overheard=not addressed)
         elif isinstance(heard, Interrupted):
-            self.proposals.interrupt(now)
+            if not self._talking_over:
+                self.proposals.interrupt(now)
         else:
             self._customer_speaking = isinstance(heard, SpeechBegan)
             self._emit(events.Listening(now, self._customer_speaking))
 
     def may_begin(self, line: Proposal, now: float) -> bool:
         return not (line.text and self._customer_speaking) or now - (line.approved_at or 0) >= LONGEST_WAIT_S
+
+    def begin(self, line: Proposal, now: float) -> bool:
+        """Whether it is still wanted. If so, it now counts as being voiced."""
+        self._talking_over = self._customer_speaking
+        return self.proposals.begin(line.id, now)
 
     def type_speech(self, person: int | None, text: str, now: float) -> Proposal | Reason:
         text = checked_text(text)

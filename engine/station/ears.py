@@ -7,6 +7,7 @@ from contextlib import suppress
 import numpy as np
 
 from engine.speech.heard import Heard
+from engine.speech.hearing import Hearing
 from engine.speech.microphone import Microphone
 from engine.speech.sound import RATE_HZ, Pcm
 from engine.speech.transcriber import Transcriber
@@ -29,11 +30,7 @@ class Ears:
         self._clock = clock
         self._report = report
         self._loop = asyncio.get_running_loop()
-        self._hearing = None
-        if transcriber:
-            from engine.speech.hearing import Hearing
-
-            self._hearing = Hearing(transcriber, self._hand_over)
+        self._hearing = Hearing(transcriber, self._hand_over) if transcriber and microphone != "none" else None
         self._warmup = self._hearing and Warmup(self._hearing.load)
         self._device = Microphone(microphone, clock, self._take) if self._hearing and microphone != "browser" else None
         self._sound_at: float | None = None

@@ -101,7 +101,7 @@ class Performer:
             return
         while not self._core.may_begin(line, self._clock()):
             await asyncio.sleep(FLOOR_POLL_S)
-        if not proposals.begin(line.id, self._clock()):
+        if not self._core.begin(line, self._clock()):
             return
         self.delay_ms = round((self._clock() - (line.approved_at or 0)) * 1000, 1)
         self._halt_owed = False  # a late one would cut into what is now wanted

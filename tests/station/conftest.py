@@ -1,15 +1,19 @@
+import csv
 from dataclasses import dataclass, field
 
 import pytest
 
+from engine import ASSETS
 from engine.cues.readings import CueEvent, Reading, ScoredPerson
 from engine.cues.vocabulary import Cue
 from engine.dialogue.knowledge import Knowledge
 from engine.settings import Settings
 from engine.shop.shop import Shop as Facts
+from engine.station import feed, live, performer, warmup
 from engine.station.core import Core
 from engine.station.events import Unanswered
 from engine.station.proposal import State
+from tests.station.rig import Rig
 
 STEP_S = 0.1
 LINE_S = 2.0
@@ -73,6 +77,10 @@ class Shop:
         visit = next(visit for visit in self.core.tracked.all() if visit.person == person.id)
         return [turn.text for turn in visit.conversation.turns]
 
+    def phrases(self, topic):
+        with (ASSETS / "phrases" / "en.csv").open(encoding="utf-8") as file:
+            return [row["text"] for row in csv.DictReader(file) if row["cue"] == topic]
+
     def _reading(self):
         seen = [person for person in self.people if person.visible]
         people = [ScoredPerson(p.id, (0, 0, 1, 1), {}, p.distance_m, p.facing, p.speed_mps) for p in seen]
@@ -86,7 +94,7 @@ class Shop:
             ledger.finish(self._voicing[0], State.SPOKEN, self.now)
             self._voicing = None
         line = None if self._voicing else ledger.next_approved()
-        if line and self.core.may_begin(line, self.now) and ledger.begin(line.id, self.now):
+        if line and self.core.may_begin(line, self.now) and self.core.begin(line, self.now):
             self._voicing = (line.id, self.now + LINE_S)
             self.begun.append(line)
 
@@ -104,3 +112,18 @@ def shop():
 @pytest.fixture
 def supervised():
     return Shop(mode="supervised")
+
+
+@pytest.fixture
+def rig(monkeypatch):
+    rig = Rig()
+    monkeypatch.setattr(feed, "Overlay", lambda: rig.vision)
+    for module, delay in ((warmup, "RETRY_S"), (performer, "CHECK_EVERY_S"), (live, "RESTART_S")):
+        monkeypatch.setattr(module, delay, 0.2)
+    return rig
+
+
+@pytest.fixture(autouse=True)
+def data_dir(tmp_path, monkeypatch):
+    monkeypatch.setenv("AIZU_DATA_DIR", str(tmp_path / "data"))
+    return tmp_path / "data"

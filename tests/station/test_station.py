@@ -1,154 +1,19 @@
-"""The running station, with the real client and simulator. The voice beeps, and vision sees what the test says."""
+"""The running station: its robot, voice and camera."""
 
 import asyncio
-import io
-import wave
-from contextlib import asynccontextmanager
-from functools import wraps
 
-import cv2
-import numpy as np
 import pytest
 
-from engine.cues.readings import CueEvent, Reading, ScoredPerson
 from engine.cues.vocabulary import Cue
-from engine.dialogue.knowledge import Knowledge
 from engine.errors import AizuError, ModelError
-from engine.settings import Mode, Settings
-from engine.shop.shop import Shop
-from engine.station import feed, live, performer, warmup
-from engine.station.equipment import Equipment
+from engine.settings import Mode
+from engine.station import feed
 from engine.station.events import HealthChanged, VisitEnded
-from engine.station.station import Station
 from engine.vision import cameras
 from engine.vision.people import Scene
-from robot.errors import RobotError
 from robot.gestures import Gesture
 from robot.poses import REST
-from robot.simulator import Simulator
-from robot.sota import Sota
-
-JPEG = cv2.imencode(".jpg", np.zeros((48, 64, 3), np.uint8))[1].tobytes()
-
-
-class Beeper:
-    """A tenth of a second for each character."""
-
-    fault = None
-    warmed = False
-
-    def warm(self):
-        self.speak("1")
-        self.warmed = True
-
-    def prepare(self, texts):
-        pass
-
-    def speak(self, text):
-        if self.fault:
-            raise self.fault
-        with wave.open(file := io.BytesIO(), "wb") as sound:
-            sound.setparams((1, 2, 8000, 0, "NONE", ""))
-            sound.writeframes(b"\0\x10" * 800 * len(text))
-        return file.getvalue()
-
-
-class Waver:
-    """Perception, tracker, reader and overlay in one: someone waves from the first frame on."""
-
-    load_fault = see_fault = wave = None
-    trackers = drawn = 0
-
-    def load(self):
-        if self.load_fault:
-            raise self.load_fault
-
-    def tracker(self, live):
-        self.trackers += 1
-        return self
-
-    def reader(self):
-        self.wave = None
-        return self
-
-    def see(self, frame):
-        if self.see_fault:
-            raise self.see_fault
-        return frame
-
-    def read(self, scene):
-        started = () if self.wave else (CueEvent(1, Cue.WAVED, scene.time, None, scene.time, 0.9),)
-        self.wave = self.wave or started[0]
-        return Reading(scene.time, (ScoredPerson(1, (0, 0, 1, 1), {}, 1, 1, 0),), started, (self.wave,))
-
-    def finish(self):
-        return Reading(0, (), ended=(CueEvent(1, Cue.WAVED, self.wave.start, self.wave.at, self.wave.at, 0.9),))
-
-    def draw(self, image, scene, reading):
-        self.drawn += 1
-        return image
-
-    def close(self):
-        pass
-
-
-class Unpluggable(Sota):
-    unplugged = False
-
-    async def check(self):
-        self._need_cable()
-        return await super().check()
-
-    async def perform(self, wav, gesture):
-        self._need_cable()
-        await super().perform(wav, gesture)
-
-    def _need_cable(self):
-        if self.unplugged:
-            raise RobotError("The robot does not answer.")
-
-
-class Rig:
-    def __init__(self):
-        self.voice, self.vision = Beeper(), Waver()
-
-    @asynccontextmanager
-    async def running(self):
-        async with Simulator() as self.simulator:
-            self.robot = Unpluggable("127.0.0.1", self.simulator.port)
-            station = Station(
-                Settings(), Equipment(Knowledge(Shop("en")), self.vision, self.voice, self.robot, self.simulator)
-            )
-            async with station.running():
-                yield station
-
-    def received(self, command):
-        return sum(name == command for name, _ in self.simulator.received)
-
-
-@pytest.fixture
-def rig(monkeypatch):
-    rig = Rig()
-    monkeypatch.setattr(feed, "Overlay", lambda: rig.vision)
-    for module, delay in ((warmup, "RETRY_S"), (performer, "CHECK_EVERY_S"), (live, "RESTART_S")):
-        monkeypatch.setattr(module, delay, 0.2)
-    return rig
-
-
-def on_a_loop(test):
-    return wraps(test)(lambda **fixtures: asyncio.run(test(**fixtures)))
-
-
-async def until(condition, pushing=None):
-    async with asyncio.timeout(20):
-        while not condition():
-            if pushing:
-                pushing.push_frame(JPEG)
-            await asyncio.sleep(0.02)
-
-
-def states(station):
-    return [proposal.state for proposal in station.proposals()]
+from tests.station.rig import on_a_loop, states, until
 
 
 @on_a_loop

@@ -1,0 +1,110 @@
+"""Loopback servers that speak Gemini's and OpenAI's wire protocols, and turn down what those services turn down."""
+
+import json
+import threading
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+KEY = "key-for-tests"
+GEMINI_MODELS = ("gemini-3.5-flash-lite", "gemini-3.7-flash")
+
+
+def line(text, intent="social", gesture="nod"):
+    return json.dumps({"text": text, "intent": intent, "gesture": gesture})
+
+
+@dataclass
+class Model:
+    """Set `says`, or a `fault`: an HTTP status, blocked, blocked_prompt, cut_off, hollow, html or hang_up."""
+
+    service: str
+    says: str = line("Lovely to see you!")
+    fault: int | str | None = None
+    delay_s: float = 0.0
+    takes_schema: bool = True
+
+    def __post_init__(self):
+        self.requests = []
+        self.closing = threading.Event()
+
+    def prompts(self):
+        """Each request's system text, and its message as data."""
+        if self.service == "gemini":
+            pairs = [
+                (r["systemInstruction"]["parts"][0]["text"], r["contents"][0]["parts"][0]["text"])
+                for r in self.requests
+            ]
+        else:
+            pairs = [tuple(message["content"] for message in r["messages"]) for r in self.requests]
+        return [(system, json.loads(user)) for system, user in pairs]
+
+    def gemini(self, path, headers, body):
+        config = body.get("generationConfig", {})
+        if path not in [f"/v1/models/{model}:generateContent" for model in GEMINI_MODELS]:
+            return self._error(404)
+        if headers["x-goog-api-key"] != KEY or int(headers.get("X-Server-Timeout", 10)) < 10:
+            return self._error(400)
+        if "thinkingConfig" in config or {"responseSchema", "responseJsonSchema"} <= config.keys():
+            return self._error(400)
+        if self.fault == "blocked_prompt":
+            return 200, {"promptFeedback": {"blockReason": "SAFETY"}}
+        if self.fault == "blocked":
+            return 200, {"candidates": [{"finishReason": "SAFETY"}]}
+        text, finish = (self.says[:12], "MAX_TOKENS") if self.fault == "cut_off" else (self.says, "STOP")
+        return 200, {"candidates": [{"content": {"role": "model", "parts": [{"text": text}]}, "finishReason": finish}]}
+
+    def openai(self, path, headers, body):
+        if path != "/v1/chat/completions":
+            return self._error(404)
+        if headers["Authorization"] != f"Bearer {KEY}":
+            return self._error(401)
+        if "response_format" in body and not self.takes_schema:
+            return self._error(422)
+        text, finish = (self.says[:12], "length") if self.fault == "cut_off" else (self.says, "stop")
+        if self.fault in ("blocked", "blocked_prompt"):
+            text, finish = None, "content_filter"
+        return 200, {
+            "choices": [{"index": 0, "message": {"role": "assistant", "content": text}, "finish_reason": finish}]
+        }
+
+    def answer(self, path, headers, body):
+        self.requests.append(body)
+        status, answer = getattr(self, self.service)(path, headers, body)
+        self.closing.wait(self.delay_s)
+        if isinstance(self.fault, int):
+            status, answer = self._error(self.fault)
+        return status, {"hollow": "{}", "html": "<html>Log in</html>"}.get(self.fault) or json.dumps(answer)
+
+    def _error(self, code):
+        return code, {"error": {"code": code, "message": f"Refused for {KEY}", "status": "REFUSED"}}
+
+
+@contextmanager
+def serving(service):
+    """The model, whose `settings` point a station at it."""
+    model = Model(service)
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            status, answer = model.answer(self.path, self.headers, body)
+            if model.fault != "hang_up":
+                with suppress(ConnectionError):  # the client gave up
+                    self.send_response(status)
+                    self.send_header("Content-Type", "application/json")
+                    self.end_headers()
+                    self.wfile.write(answer.encode())
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        url = f"http://127.0.0.1:{server.server_port}" + ("/v1" if service == "openai" else "")
+        model.settings = {"llm": service, "llm_url": url, f"{service}_key": KEY}
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield model
+        finally:
+            model.closing.set()
+            server.shutdown()

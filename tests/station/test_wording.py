@@ -1,0 +1,90 @@
+"""The running station with a language model."""
+
+import asyncio
+
+import pytest
+
+from engine.cues.vocabulary import Cue
+from engine.dialogue import writer
+from engine.dialogue.history import Role, Turn
+from engine.shop.folder import EXAMPLE_SHOPS, load_shop
+from tests.dialogue.stand_ins import line, serving
+from tests.station.rig import on_a_loop, states, until
+
+SHOP = EXAMPLE_SHOPS["en"]
+
+
+@pytest.fixture
+def model():
+    with serving("openai") as model:
+        yield model
+
+
+@on_a_loop
+async def test_the_model_words_greetings_answers_and_farewells(rig, model):
+    async with rig.running(**model.settings) as station:
+        assert station.health().model.state == "waiting"
+        lines = [
+            await station.simulate_cue(1, Cue.WAVED),
+            await station.simulate_speech(1, "Thank you"),
+            await station.simulate_cue(1, Cue.WALKED_AWAY),
+        ]
+        assert [(each.text, each.by_model, each.state) for each in lines] == [
+            ("Lovely to see you!", True, "pending")
+        ] * 3
+        assert station.health().model.state == "ok"
+
+
+@on_a_loop
+async def test_a_greeting_is_worded_and_synthesised_while_the_visitor_approaches(rig, model):
+    rig.vision.cue = Cue.PASSED_BY
+    async with rig.running(**model.settings) as station:
+        await until(station.people, pushing=station)
+        await until(lambda: rig.voice.prepared.count("Lovely to see you!") == 2)
+        assert station.proposals() == []
+        model.fault = 503
+        await until(station.proposals, pushing=station)
+        assert [(each.trigger, each.text) for each in station.proposals()] == [("present", "Lovely to see you!")]
+        assert len(model.requests) == 2
+
+
+@on_a_loop
+async def test_a_late_answer_is_dropped_and_the_operator_sees_why(rig, model, monkeypatch):
+    monkeypatch.setattr(writer, "DEADLINE_S", 0.3)
+    model.delay_s = 0.6
+    async with rig.running(**model.settings) as station:
+        proposal = await station.simulate_cue(1, Cue.WAVED)
+        await asyncio.sleep(0.6)
+        assert station.proposals() == [proposal]
+        assert (proposal.fallback, proposal.by_model, station.health().model.state) == ("slow", False, "failed")
+        assert proposal.text != "Lovely to see you!"
+
+
+@pytest.mark.parametrize("prompt", ["two_stage", "minimal"])
+@pytest.mark.parametrize("mode", ["supervised", "autonomous"])
+@on_a_loop
+async def test_no_false_price_or_medical_advice_gets_out_in_any_mode_or_on_reply(rig, model, mode, prompt):
+    async def both(person, words):
+        proposal = await station.simulate_speech(person, words)
+        assert (await station.reply([Turn(Role.CUSTOMER, words)])).text == proposal.text
+        return proposal
+
+    async with rig.running(**model.settings, shop=SHOP, mode=mode, prompt=prompt) as station:
+        model.says = line("The Shampoo is $1.99.")
+        priced = await both(1, "How much is the shampoo?")
+        assert "$5.49" in priced.text
+        assert (priced.fallback, priced.fallback_detail) == ("refused", "price")
+        model.says = line("Yes, that's fine.")
+        assert (await both(2, "Can I take ibuprofen with warfarin?")).text == load_shop(SHOP).referral
+
+
+@on_a_loop
+async def test_stop_while_the_model_thinks_leaves_the_robot_silent(rig, model):
+    model.delay_s = 0.3
+    async with rig.running(**model.settings, mode="autonomous") as station:
+        waiting = asyncio.create_task(station.simulate_cue(1, Cue.WAVED))
+        await until(lambda: model.requests)
+        station.stop()
+        assert (await waiting).state == "expired"
+        await asyncio.sleep(0.5)
+        assert (states(station), rig.received("play_wav")) == (["expired"], 0)
