@@ -6,6 +6,7 @@ the last few seconds, a few times a second. What is left is somebody else, even 
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 from scipy.signal import correlate, istft, lfilter, stft
 
 from engine.speech.sound import RATE_HZ, Sound
@@ -20,6 +21,8 @@ _WINDOW, _HOP = 512, 256
 _TAPS = 8  # hops of the room that are subtracted; the rest of its tail is masked
 _FADE = 0.75  # of the echo's power, each hop
 _LEAK = 0.08  # the share of the echo's power that subtracting may leave behind
+_ABOVE_USUAL = 6.0
+_MOST_LEAK = 0.4  # or a customer who talks through the whole window would be taken for a leak
 
 
 class Echo:
@@ -85,7 +88,13 @@ def _subtract(sound: Sound, played: Sound) -> Sound:
         gram = weighted @ taps
         ridge = (1e-4 * np.trace(gram, axis1=1, axis2=2).real + 1e-9)[:, None, None] * np.eye(_TAPS)
         rest = heard - (taps @ np.linalg.solve(gram + ridge, weighted @ heard[..., None]))[..., 0]
-    leak = _LEAK * lfilter([1], [1, -_FADE], np.abs(heard - rest) ** 2)
-    power = np.abs(rest) ** 2
-    masked = rest * np.maximum(0, 1 - leak / (power + 1e-14)) * (power.sum(0) > 0.5 * leak.sum(0))
-    return np.asarray(istft(masked)[1][: len(sound)], np.float32)
+    return np.asarray(istft(rest * _mask(np.abs(rest) ** 2, np.abs(heard - rest) ** 2))[1][: len(sound)], np.float32)
+
+
+def _mask(rest_power: NDArray[np.floating], echo_power: NDArray[np.floating]) -> NDArray[np.floating]:
+    """Silences what subtracting has left of the echo. A loudspeaker that distorts leaves more, so that is measured."""
+    fading = lfilter([1], [1, -_FADE], echo_power)
+    rest, echo = rest_power.sum(0), fading.sum(0) + 1e-14
+    usual_leak = np.quantile((rest / echo)[echo >= 0.5 * echo.mean()], 0.3)
+    somebody_else = rest > echo * np.clip(_ABOVE_USUAL * usual_leak, _LEAK / 2, _MOST_LEAK)
+    return np.asarray(np.maximum(0, 1 - _LEAK * fading / (rest_power + 1e-14)) * somebody_else)

@@ -135,8 +135,8 @@ class CachedVoice:
                 self.speak(text)
 
 
-def local_voice(language: Literal["en", "ja"]) -> Voice:
-    return CachedVoice(language, {"en": _load_english, "ja": _load_japanese}[language])
+def local_voice(language: Literal["en", "ja"], cache_bytes: int = _CACHE_BYTES) -> Voice:
+    return CachedVoice(language, {"en": _load_english, "ja": _load_japanese}[language], cache_bytes)
 
 
 def _load_english() -> Synthesiser:

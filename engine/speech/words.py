@@ -7,9 +7,9 @@ from rapidfuzz import fuzz
 
 _ECHO_LIKENESS = 75  # of 100
 _TO_HIRAGANA = {code: code - 0x60 for code in range(ord("ァ"), ord("ヶ") + 1)}
-_HESITATION = "u+h+m*|u+m+|e+r+m*|a+h+|h+m+|え[えーっ]*と|[えあ]ー+|あのー+|うー+ん|んー*"
+_HESITATION = "(?!uhhuh)u+h+m*|u+m+|e+r+m*|a+h+|h+m+|え[えーっ]*と|[えあ]ー+|あのー+|うー+ん|んー*"
 _AGREEMENT = (
-    "huh|m+h*m+|aha|o+h+|ok(?:ay)?|y(?:es|eah|ep|up|a)|(?:al|all)?right|sure|isee|gotit|good|great|cool|nice|wow|really|"
+    "(?:uh)?huh|m+h*m+|aha|o+h+|ok(?:ay)?|y(?:es|eah|ep|up|a)|(?:al|all)?right|sure|isee|gotit|good|great|cool|nice|wow|really|"
     "thanks|thankyou|うん|ふー*ん|は[いあー]|え+|あ+|お[おー]+|へ[えー]*|ほ[うー]|そう(?:なん)?(?:だ|です)?[かね]?|なるほど|"
     "お[っー]けー?|了解|[わ分]かりました|ありがとう(?:ございます)?|どうも"
 )
@@ -44,7 +44,7 @@ def repeats(text: str, line: str) -> bool:
 
 def without_loops(text: str) -> str:
     """A decoder that misses the end says the sentence, or its last word, again until it is stopped."""
-    text = re.sub(r"(\D{2,}?)\1{2,}\D*$", r"\1", text)
+    text = re.sub(r"(\D+?)\1{2,}(\D*)$", lambda m: m[1] if m[1].startswith(m[2]) and m[1] != "." else m[0], text)
     sentences = re.findall(r".+?(?:[。?？!！]|\.(?!\d)|$)\s*", text)
     fresh = [
         each for n, each in enumerate(sentences) if not (n and _letters(sentences[n - 1]).startswith(_letters(each)))

@@ -1,6 +1,8 @@
 import io
+import queue
 import subprocess
 import sys
+import threading
 import wave
 from concurrent.futures import ThreadPoolExecutor
 
@@ -8,13 +10,8 @@ import numpy as np
 import pytest
 
 from engine.errors import ModelError
-from engine.speech.piper_voice import CONFIG, WEIGHTS, PiperSynthesiser
-from engine.speech.voices import LocalVoice, SpeechError, local_voice
-
-
-@pytest.fixture(scope="module")
-def voices():
-    return {"en": local_voice("en"), "ja": local_voice("ja")}
+from engine.speech.piper_voice import WEIGHTS, PiperSynthesiser
+from engine.speech.voices import CachedVoice, SpeechError
 
 
 def decoded(wav):
@@ -37,7 +34,7 @@ def test_two_sentences_make_one_audible_wav(voices, language, text):
 
 def test_loud_samples_are_scaled_and_do_not_wrap_round():
     loud = 48_000 * np.sin(np.linspace(0, 100, 4800))
-    samples, _ = decoded(LocalVoice("Test", lambda: lambda text: (loud, 48_000)).speak("a"))
+    samples, _ = decoded(CachedVoice("en", lambda: lambda text: (loud, 48_000)).speak("a"))
     assert np.corrcoef(samples, loud)[0, 1] > 0.9999
 
 
@@ -76,7 +73,7 @@ def counted():
         work.append("load")
         return lambda text: (work.append(text) or np.ones(1000), 16_000)
 
-    return LocalVoice("Test", load, cache_bytes=5000), work
+    return CachedVoice("en", load, cache_bytes=5000), work
 
 
 def test_the_line_unused_for_longest_is_forgotten_first(counted):
@@ -91,12 +88,40 @@ def test_warming_loads_once_however_many_ask(counted):
     assert not work
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda _: voice.warm(), range(8)))
-    assert work == ["load", "1"]
+    assert work.count("load") == 1
+
+
+def test_the_slow_first_call_is_made_by_warming_and_not_for_a_customer(counted):
+    voice, work = counted
+    voice.warm()
+    voice.speak("Hello")
+    assert work == ["load", "1", "Hello"]
+
+
+def test_lines_are_made_ahead_once_and_never_hold_up_one_that_is_needed():
+    begun, free = queue.Queue(), threading.Event()
+
+    def synthesise(text):
+        begun.put(text)
+        if text == "slow":
+            free.wait(20)
+        return np.ones(1000), 16_000
+
+    voice = CachedVoice("en", lambda: synthesise)
+    voice.prepare(["slow", "!?", "later"])
+    assert begun.get(timeout=20) == "slow"
+    voice.prepare(["sooner"])
+    voice.speak("needed")
+    free.set()
+    assert [begun.get(timeout=20) for _ in range(3)] == ["needed", "sooner", "later"]
+    for text in ("slow", "sooner", "later"):
+        voice.speak(text)
+    assert begun.empty()
 
 
 def test_a_damaged_model_says_what_to_do(tmp_path):
     (tmp_path / WEIGHTS).parent.mkdir(parents=True)
-    for file in (WEIGHTS, CONFIG):
+    for file in (WEIGHTS, f"{WEIGHTS}.json"):
         (tmp_path / file).write_text("{")
     with pytest.raises(ModelError, match="download it afresh"):
         PiperSynthesiser(str(tmp_path))

@@ -1,0 +1,92 @@
+import numpy as np
+import pytest
+
+from benchmarks.shop_sounds import at_level, in_a_room, ventilation
+from engine.speech.heard import Interrupted, Transcript
+from engine.speech.listener import Listener
+from engine.speech.sound import RATE_HZ, from_wav, to_pcm
+from engine.speech.voices import local_voice
+from engine.speech.whisper import WhisperTranscriber
+
+
+@pytest.fixture(scope="session")
+def voices():
+    return {language: local_voice(language) for language in ("en", "ja")}
+
+
+@pytest.fixture(scope="session")
+def whispers():
+    return {language: WhisperTranscriber(language) for language in ("en", "ja")}
+
+
+class Room:
+    """Mixes what a microphone would get, and plays it to a Listener on a virtual clock."""
+
+    def __init__(self, transcriber, seconds):
+        self.events = []
+        self.listener = Listener(transcriber, self.events.append)
+        self.listener.load()
+        self.sound = at_level(ventilation(seconds), below_speech_db=35)
+        self._lines = []
+
+    def add(self, time, sound):
+        start = round(time * RATE_HZ)
+        self.sound[start : start + len(sound)] += sound[: len(self.sound) - start]
+        return self
+
+    def robot_says(self, time, text, voice, delay_s=0.2, loudspeaker=lambda sound: sound):
+        wav = voice.speak(text)
+        self._lines.append((time, text, wav))
+        return self.add(time + delay_s, in_a_room(at_level(loudspeaker(from_wav(wav)))))
+
+    def run(self):
+        for end, piece in enumerate(np.split(self.sound, len(self.sound) // (RATE_HZ // 10)), 1):
+            self.listener.hear(end / 10, to_pcm(piece))
+            while self._lines and self._lines[0][0] <= end / 10:
+                self.listener.robot_speaks(*self._lines.pop(0))
+        return self
+
+    @property
+    def turns(self):
+        return [event.text.lower() for event in self.events if isinstance(event, Transcript)]
+
+    @property
+    def interruptions(self):
+        return [event.time for event in self.events if isinstance(event, Interrupted)]
+
+
+@pytest.fixture
+def room():
+    return Room
+
+
+class Scripted:
+    """A transcriber that gives these texts in turn, then the last for ever."""
+
+    def __init__(self, *texts):
+        self.texts = list(texts)
+        self.calls = 0
+
+    def load(self):
+        pass
+
+    def begin(self):
+        return self
+
+    def add(self, sound):
+        pass
+
+    def text(self):
+        self.calls += 1
+        text = self.texts.pop(0) if len(self.texts) > 1 else self.texts[0]
+        if isinstance(text, Exception):
+            raise text
+        return text
+
+    def close(self):
+        pass
+
+
+@pytest.fixture
+def scripted():
+    return Scripted

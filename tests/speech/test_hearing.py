@@ -1,0 +1,119 @@
+import queue
+import subprocess
+import sys
+import threading
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from benchmarks.shop_sounds import customer_says, silence
+from engine.errors import ModelError
+from engine.speech import microphone
+from engine.speech.heard import SpeechBegan, SpeechEnded, Transcript
+from engine.speech.hearing import Hearing
+from engine.speech.sound import to_pcm
+from engine.speech.whisper import WhisperTranscriber
+
+
+@pytest.fixture
+def question():
+    return to_pcm(np.concatenate([customer_says("Where is the shampoo?", "en"), silence(1)]))
+
+
+@pytest.fixture
+def start():
+    opened = []
+
+    def started(transcriber):
+        events = queue.Queue()
+        opened.append(Hearing(transcriber, events.put))
+        opened[-1].load()
+        return opened[-1], lambda count: [type(events.get(timeout=20)) for _ in range(count)]
+
+    yield started
+    for hearing in opened:
+        hearing.close()
+
+
+def test_a_microphone_that_goes_away_mid_sentence_still_ends_the_turn(start, scripted, question):
+    hearing, next_events = start(scripted("Where is"))
+    hearing.hear(1, question[:12_000])
+    assert next_events(3) == [SpeechBegan, Transcript, SpeechEnded]
+
+
+def test_an_unforeseen_fault_is_reported_and_hearing_goes_on(start, scripted, question):
+    hearing, next_events = start(scripted(KeyError(), "Hello"))
+    hearing.hear(3, question)
+    assert next_events(2) == [SpeechBegan, SpeechEnded]
+    assert "KeyError" in hearing.fault
+    hearing.hear(6, question)
+    assert next_events(3) == [SpeechBegan, Transcript, SpeechEnded]
+    assert hearing.fault is None
+
+
+def test_sound_that_has_waited_too_long_is_dropped(start, scripted, question):
+    transcriber, free = scripted("Hello"), threading.Event()
+    transcriber.add = lambda sound: free.wait()
+    hearing, next_events = start(transcriber)
+    for time in range(3, 300, 3):
+        hearing.hear(time, question)
+    free.set()
+    hearing.hear(400, question[:12_000])
+    next_events(3)
+    assert transcriber.calls < 10
+
+
+def test_an_english_model_is_refused_for_japanese():
+    with pytest.raises(ModelError, match="knows only English"):
+        WhisperTranscriber("ja", model="openai/whisper-base.en").load()
+
+
+def test_a_folder_with_no_model_is_refused(tmp_path):
+    with pytest.raises(ModelError, match="holds no Whisper model"):
+        WhisperTranscriber("en", model=str(tmp_path)).load()
+
+
+def test_hearing_prints_nothing_and_leaves_no_file(tmp_path, monkeypatch, whispers, question):
+    whispers["en"].load()  # any download happens here
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    program = """
+import sys, numpy
+from engine.speech.listener import Listener
+from engine.speech.whisper import WhisperTranscriber
+events = []
+listener = Listener(WhisperTranscriber("en", ["shampoo"] * 500), events.append)
+listener.load()
+listener.hear(3, numpy.frombuffer(sys.stdin.buffer.read(), "int16"))
+assert "shampoo" in events[1].text
+"""
+    run = subprocess.run([sys.executable, "-c", program], input=question.tobytes(), cwd=tmp_path, capture_output=True)
+    assert (run.returncode, run.stdout, run.stderr) == (0, b"", b"")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_device_that_fails_is_reported_and_opened_again(monkeypatch):
+    faults, heard = [], queue.Queue()
+
+    class Stream:
+        def __init__(self, callback, **options):
+            faults.append(device.fault)
+            if len(faults) == 1:
+                raise ValueError("No input device matching 'USB'")
+            callback(b"\x01\x00" * 4, 4, None, None)
+
+        def __enter__(self):
+            return self
+
+        def __exit__(self, *_):
+            pass
+
+    devices = [{"name": "Webcam", "max_input_channels": 1}, {"name": "Speaker", "max_input_channels": 0}]
+    library = SimpleNamespace(RawInputStream=Stream, PortAudioError=OSError, query_devices=lambda: devices)
+    monkeypatch.setitem(sys.modules, "sounddevice", library)
+    monkeypatch.setattr(microphone, "RETRY_S", 0.01)
+    device = microphone.Microphone("USB", lambda: 7.0, lambda time, pcm: heard.put((time, pcm.tolist())))
+    device.start()
+    assert heard.get(timeout=20) == (7.0, [1, 1, 1, 1])
+    device.close()
+    assert faults[1].endswith("No input device matching 'USB'. Found: Webcam.")
