@@ -25,6 +25,7 @@ from engine.shop.shop import Product, Shop
 
 SETS = Path(__file__).with_suffix("")
 TODAY = date(2030, 6, 15)
+_SYLLABLES = {"en": "ka ri mo ve lux tan zo pha del nis", "ja": "カ リ モ ベ ル タ ゾ ファ デ ニ ス"}
 
 
 def ask(desk: Desk, questions: str) -> tuple[Answer, float]:
@@ -56,9 +57,7 @@ def verdict(answer: Answer, expect: str, row: str) -> str:
 def enlarged(shop: Shop, count: int) -> Shop:
     """With invented brands and sizes of its own products, so that every common word has thousands of holders."""
     random = Random(0)
-    syllables = (
-        ["ka", "ri", "mo", "ve", "lux", "tan", "zo", "pha", "del", "nis"] if shop.language == "en" else list("カリモベルタゾファデニス")
-    )
+    syllables = _SYLLABLES[shop.language].split()
     extra = [
         Product(f"{''.join(random.choices(syllables, k=4))} {product.name} {number % 500}g", (), "Aisle 9", "1")
         for number, product in enumerate(random.choices(shop.products, k=max(0, count - len(shop.products))))

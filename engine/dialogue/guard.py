@@ -12,7 +12,7 @@ from engine.dialogue.history import Role, Turn
 from engine.shop.answers import Answer, Kind
 from engine.shop.desk import Desk
 from engine.shop.lexicon import patterns, says
-from engine.shop.medical import any_medicine, names_medicine
+from engine.shop.medical import any_medicine, is_ailment, names_medicine
 from engine.shop.words import plain, split
 
 
@@ -73,7 +73,7 @@ def _objection(text: str, facts: FactCheck, answer: Answer | None) -> Refusal | 
 
 
 def _advises(sentence: str, *, of_medicine: bool) -> bool:
-    found, medical = patterns("guard"), patterns("medical")
+    found = patterns("guard")
     if referring := found["refers"].search(sentence):  # what is left beside "ask the pharmacist" still counts
         clauses = re.split(r"[,;、]| but | and | or ", sentence)
         sentence = ", ".join(
@@ -81,8 +81,8 @@ def _advises(sentence: str, *, of_medicine: bool) -> bool:
         )
     if found["medical"].search(sentence):
         return True
-    ailing = bool(medical["symptom"].search(medical["named"].sub("medicine", sentence)))
-    medicinal = ailing or names_medicine(sentence) or (of_medicine and not referring and says("pronoun", sentence))
+    medicinal = is_ailment(sentence) or names_medicine(sentence)
+    medicinal |= of_medicine and not referring and says("pronoun", sentence)
     return medicinal and bool(found["urges"].search(sentence))
 
 

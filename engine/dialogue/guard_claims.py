@@ -18,9 +18,8 @@ _CURRENCIES = {
 _NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 _DIGITS = dict(zip("〇一二三四五六七八九", "0123456789", strict=True))
 _POWERS = {"万": 10_000, "千": 1000, "百": 100, "十": 10}
-_KANJI_NUMBER = re.compile(
-    r"(?!一番(?!通路|の|棚))[\d〇一二三四五六七八九十百千万]+(?=円|えん|番|階|割|倍|時(?!的)|%|パーセント|日|錠)"
-)
+_COUNTERS = "円|えん|番|階|割|倍|時(?!的)|%|パーセント|日|錠"
+_KANJI_NUMBER = re.compile(rf"(?!一番(?!通路|の|棚))[\d〇一二三四五六七八九十百千万]+(?={_COUNTERS})")
 _PLACE_GRAMMAR = re.compile(
     r"\b(?:at|in|on|to|towards?|near|by|the|your|our|very|far|number|no|next(?= to)|beside|inside)\b"
     r"|\b(?<!\d )(?:section|department|corner|display)$|(?<=\d)(?:st|nd|rd|th)|[#.番目のり]|(?<![\da-z])(?:コーナー|売り?場)"

@@ -6,13 +6,13 @@ from datetime import date
 
 from engine.dialogue.guard_claims import About, Claim, claims, holds
 from engine.shop.answers import Answer
-from engine.shop.catalogue import Match
+from engine.shop.catalogue import Match, names_any
 from engine.shop.desk import Desk
 from engine.shop.faq import topics
 from engine.shop.labels import Label
 from engine.shop.lexicon import LANGUAGES, asset, patterns
 from engine.shop.sentence import Sentence
-from engine.shop.shop import Fact, Faq, Product
+from engine.shop.shop import Fact, Faq, Notice, Product
 from engine.shop.words import plain
 
 _STOCK = Claim(About.FIGURE, "stock")
@@ -73,12 +73,12 @@ class FactCheck:
         if any(_listed_together(sentence, match, other) for match in named):
             return made[0]
         for product in self.subject:
-            rows = [each for each in (*self._notices, *self._answered) if not isinstance(each, Product)]
-            rows = [row for row in rows if self._desk.concerns(row, [product])]
+            others = [str(row) for row in (*self._notices, *self._answered) if not isinstance(row, Product)]
+            cited = [text for text in others if names_any(text, [product])]
             for claim in made:
                 cells = {About.PRICE: [product.price], About.PLACE: [product.location], About.OFFER: [product.price]}
                 own = cells.get(claim.about, [product.name, product.price, *product.aliases])
-                if not any(holds(cell, claim) for cell in (*own, product.note, *map(str, rows))):
+                if not any(holds(cell, claim) for cell in (*own, product.note, *cited)):
                     return claim
         return None
 
@@ -93,11 +93,9 @@ class FactCheck:
     def _rows_about(self, whole: Sentence, sentence: Sentence, other: set[int]) -> list[Fact | str]:
         """The rows that hold most of what the sentence speaks of."""
         found = self._desk.faq.find(whole)
-        rows: list[Fact | str] = [*self._answered, *self._notices, *([found.row] if found else [])]
-        rows = [row for row in rows if not isinstance(row, Product)] + [
-            self._desk.shop.description,
-            self._desk.shop.referral,
-        ]
+        shop = self._desk.shop
+        known = [*self._answered, *self._notices, *([found.row] if found else []), shop.description, shop.referral]
+        rows: list[Fact | str] = [row for row in known if isinstance(row, Faq | Notice | str)]
         raised = topics(whole.text).keys()
         return [
             row

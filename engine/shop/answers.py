@@ -1,10 +1,13 @@
 """What the shop has to say to a customer's words."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
 from engine.dialogue.history import Line
+from engine.dialogue.intents import Intent
 from engine.shop.shop import Fact, Product
+from robot.gestures import Gesture
 
 
 class Kind(StrEnum):
@@ -19,12 +22,20 @@ class Kind(StrEnum):
     UNKNOWN = "unknown"
 
 
+_GESTURES = {Kind.UNKNOWN: Gesture.SHAKE_HEAD, Kind.PRODUCT: Gesture.EXTEND_HAND, Kind.MEDICAL: Gesture.BOW}
+
+
 @dataclass(frozen=True, slots=True)
 class Answer:
     kind: Kind
     line: Line  # its text is never None
     facts: tuple[Fact, ...] = ()  # the rows that it rests on
     is_guess: bool = False  # it asks whether its products are meant; a yes then gets the answer
+
+    @classmethod
+    def of(cls, kind: Kind, text: str, facts: Iterable[Fact] = ()) -> "Answer":
+        intent = Intent.SOCIAL if kind is Kind.SMALL_TALK else Intent.TASK
+        return cls(kind, Line(intent, text, _GESTURES.get(kind, Gesture.TALK)), tuple(facts))
 
     @property
     def products(self) -> list[Product]:

@@ -29,10 +29,10 @@ _label = lru_cache(maxsize=2048)(Label)
 class Match:
     products: tuple[Product, ...]  # those that fit equally well
     words: frozenset[int]  # of the sentence
-    sure: bool
-    whole: bool  # all of a name or alias was said
-    head: bool  # the word that says what it is was said
-    more: bool  # further products may fit as well
+    sure: bool = True
+    whole: bool = True  # all of a name or alias was said
+    head: bool = True  # the word that says what it is was said
+    more: bool = False  # further products may fit as well
 
 
 class _Hit(NamedTuple):
@@ -82,14 +82,13 @@ class Catalogue:
         return matches
 
     def _misheard(self, sentence: Sentence, hits: list[_Hit]) -> list[_Hit]:
-        known = {index for hit in hits for index in hit.run}
-        known |= {i for run, keys in sentence.keys.items() for i in run if any(k[0] == SYNONYM for k in keys if k)}
+        known = {index for hit in hits for index in hit.run} | sentence.familiar
         known |= {i for i, word in enumerate(sentence.words) if word.lemma in sentence.meanings.things}
         strange = sorted(sentence.content - known - sentence.optional)[:6]
         return [
             _Hit(run, key, exact=False, sure=sure)
             for run in sentence.keys
-            if any(index in run for index in strange)
+            if any(index in run for index in strange) and (run[-1] not in sentence.optional or len(run) < 3)
             for key, sure in self._slips.near(sentence.words[run.start : run.stop])
         ]
 
@@ -102,6 +101,14 @@ class Catalogue:
             scores += held * (1 if index in sentence.content - sentence.optional else 0.1)
         (found,) = scores.nonzero()
         return [self._products[number] for number in found[np.argsort(-scores[found], kind="stable")[:CANDIDATES]]]
+
+
+def names_any(text: str, products: Sequence[Product]) -> bool:
+    """Whether a notice or an FAQ row speaks of one of the products."""
+    sentence = Sentence(plain(text))
+    hits = [_Hit(run, key) for run, keys in sentence.keys.items() for key in keys]
+    fits = (_fit(sentence, hits, product, offered=False) for product in products)
+    return any(fit and (fit[0].whole or (fit[0].head and fit[0].sure)) for fit in fits)
 
 
 def _fit(
@@ -123,13 +130,20 @@ def _fit(
     grades = [_grade(sentence, own, label, telling, rare) for label in labels]
     identified, whole, head = max(grades)
     if stray:
-        generic = all(sentence.words[index].lemma in sentence.meanings.forms for index in telling)
-        if not (whole or rare or (head and not generic)) or not telling <= exact:
+        generic = all(
+            sentence.words[index].lemma in sentence.meanings.forms | sentence.meanings.things for index in telling
+        )
+        leads = max(spoken - sentence.optional) in named or any(
+            sentence.words[i].idle for i in range(min(spoken), max(spoken))
+        )
+        if not (rare or (whole and (leads or not generic)) or (head and leads and not generic)) or not telling <= exact:
             return None
     elif not (head or rare or offered) and sentence.content - spoken - sentence.optional:
         identified = identified and len(telling) > 1  # one everyday word amid other talk is chance
+    if not (identified or offered):
+        return None
     heard_well = telling <= {index for hit in own if hit.sure for index in hit.run}
-    sure = (identified or offered) and heard_well and not stray
+    sure = heard_well and not stray
     explained = len((named | noted) & sentence.content - sentence.optional) * 2 + bool(exact & sentence.optional)
     return _Fit(sure, explained, telling <= exact, whole, head), frozenset(spoken | (named if not spoken else set()))
 
@@ -156,6 +170,6 @@ def _grade(
         counted = any(word.lemma.isdigit() for word in label.words[reached : max(accessories)])
         return rare or counted, False, False
     if telling and all(sentence.words[index].lemma in lists.things for index in telling) and not whole:
-        in_compound = any(key[0] == SYNONYM and said < words for key, words in label.keys.items())
-        return head and not in_compound, False, head and not in_compound
+        itself = head and not label.in_compound(said)
+        return itself, False, itself
     return True, whole, head or any(hit.key[0] == SYNONYM for hit in direct)

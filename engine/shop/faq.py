@@ -78,8 +78,7 @@ def _score(
     topical = {index for topic in touched for index in raised[topic]}
     stray = content - asked - answered
     if "#hours" in raised:  # the hours of the bank, or of the pharmacy counter, are not the shop's
-        stray = {index for index in stray if sentence.words[index].lemma not in sentence.meanings.times}
-        stray = {index for index in stray if not sentence.words[index].lemma.isdigit()}
+        stray -= sentence.timing
         others = {index for topic in touched - {"#hours"} for index in raised[topic]}
         own = {index for index in raised["#hours"] if not sentence.words[index].text.isascii()}
         fits = bool(shared) and not stray - others - own and raised.keys() <= touched | {"#hours"}

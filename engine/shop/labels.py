@@ -5,7 +5,7 @@ from collections import defaultdict
 from functools import cached_property
 
 from engine.shop.lexicon import patterns
-from engine.shop.meanings import meanings
+from engine.shop.meanings import SYNONYM, meanings
 from engine.shop.words import keys, plain, runs, split
 
 
@@ -21,7 +21,15 @@ class Label:
                 for key in self.meanings.widen(keys(words)):
                     self.keys[key].update(run)
         kinds = self.meanings.kinds
-        self.kinds = {kind for key in self.keys if key in kinds for kind in kinds[key]}
+        self.kinds = {kind for key in self.keys if key in kinds and not self._is_part(key) for kind in kinds[key]}
+
+    def in_compound(self, words: set[int]) -> bool:
+        """Whether the words are only part of the name of something else: the "water" of "hot water bottle"."""
+        return any(key[0] == SYNONYM and words < whole for key, whole in self.keys.items())
+
+    def _is_part(self, key: str) -> bool:
+        words = self.keys[key]
+        return all(self.words[index].lemma in self.meanings.things for index in words) and self.in_compound(words)
 
     @cached_property
     def core(self) -> list[int]:

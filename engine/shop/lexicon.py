@@ -15,15 +15,15 @@ def asset(name: str, language: str) -> dict[str, Any]:
     return tomllib.loads((ASSETS / "desk" / f"{name}-{language}.toml").read_text(encoding="utf-8"))
 
 
-def expression(lines: str, language: str, others: dict[str, str] | None = None) -> str:
-    """One alternative a line. English matches whole words only; Japanese has no spaces to go by."""
+def expression(lines: str, others: dict[str, str] | None = None) -> str:
+    """One alternative a line. A match never starts or ends inside a word of Latin letters."""
 
     def joined(text: str) -> str:
         either = "|".join(text.strip().splitlines())
         return "(?:" + re.sub(r"<([a-z_]+)>", lambda name: joined((others or {})[name[1]]), either) + ")"
 
     edge = r"(?:(?<![a-z0-9])|(?![a-z0-9]))"
-    return edge + joined(lines) + edge if language == "en" else joined(lines)
+    return edge + joined(lines) + edge
 
 
 @cache
@@ -33,7 +33,7 @@ def patterns(name: str, table: str = "patterns") -> dict[str, re.Pattern[str]]:
     for language in LANGUAGES:
         entries = asset(name, language)[table]
         for key, lines in entries.items():
-            sources.setdefault(key, []).append(expression(lines, language, entries))
+            sources.setdefault(key, []).append(expression(lines, entries))
     return {key: re.compile("|".join(each)) for key, each in sources.items()}
 
 

@@ -26,7 +26,7 @@ class Meanings:
                     self.kinds[key] |= self.widen(_phrase_keys(kind))
         self.soft, self.forms, self.accessories, self.things, self.times = (
             {"".join(word.lemma for word in split(entry)) for entry in entries.split()}
-            for entries in (*map(lists.get, ("soft", "forms", "accessories", "things")), lists["times"]["words"])
+            for entries in (lists[name] for name in ("soft", "forms", "accessories", "things", "times"))
         )
 
     def widen(self, found: set[str]) -> set[str]:

@@ -1,33 +1,54 @@
-"""Tells a question for the pharmacist from one about where a medicine is shelved."""
+"""Tells a question for the pharmacist from one about where a medicine is shelved. In doubt, it refers."""
 
-import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from enum import Enum, auto
 
+from engine.shop.faq import Found, topics
 from engine.shop.lexicon import patterns, says
+from engine.shop.question import Question
 from engine.shop.shop import Product
 from engine.shop.words import plain
 
 
 class Concern(Enum):
     EMERGENCY = auto()
-    ADVICE = auto()  # a dose, an interaction, who may take it, or which to take
-    SYMPTOM = auto()  # one is mentioned, other than in the name of a product
+    ADVICE = auto()  # a symptom, a dose, an interaction, who may take it, or which to take
+    SYMPTOM_AND_PRODUCT = auto()  # "I have a migraine. Where is the ibuprofen?"
 
 
-def concern(text: str, *, of_medicine: bool) -> Concern | None:
-    """`text` is `plain`. `of_medicine`: the talk is of a medicine, though `text` need not name it."""
-    found = patterns("medical")
-    if found["emergency"].search(text):
+def concern_of(question: Question, found: Found | None) -> Concern | None:
+    """`found` is the FAQ row that fits, which may account for words that sound medical: "flu jab"."""
+    if patterns("medical")["emergency"].search(question.text):
         return Concern.EMERGENCY
-    goods_hidden = found["named"].sub(lambda name: "medicine" if name[0].isascii() else "薬", text)
-    if found["advice"].search(goods_hidden):
+    suffers = says("suffers", question.text)
+    products = question.products or ([] if found else question.earlier_products)
+    of_medicine = any_medicine(products) or names_medicine(question.text)
+    service = found.words if found and topics(question.text) and not (of_medicine and not found.same) else frozenset()
+    text = _without(question, service)
+    weighed = patterns("medical")["shopping"].sub(" ", text) if question.shopping else text
+    if _has("advice", text) or (of_medicine and _has("weighing", weighed)):
         return Concern.ADVICE
-    if (of_medicine or found["drug"].search(text)) and found["weighing"].search(_without_shopping(goods_hidden)):
-        return Concern.ADVICE
-    if found["symptom"].search(goods_hidden) or found["complaint"].search(goods_hidden):
-        return Concern.SYMPTOM
-    return None
+    named = question.goods if question.shopping or not question.stray else frozenset()
+    if is_ailment(_without(question, () if suffers else named | (found.words if found else frozenset()))):
+        goods = question.sentence.said(question.goods)
+        return Concern.SYMPTOM_AND_PRODUCT if question.wanted and goods and not is_ailment(goods) else Concern.ADVICE
+    return Concern.ADVICE if not found and says("pharmacist", question.text) else None
+
+
+def is_personal(question: Question) -> bool:
+    """Whether a question that the files do not answer is about a medicine or about someone's health."""
+    if question.shopping or says("offers", question.text) or topics(question.text):
+        return False
+    products = question.products or (question.earlier_products if question.refers_back else [])
+    more_than_a_name = len(question.sentence.phrases) > 1 or len(question.sentence.words) > 3
+    return (
+        (more_than_a_name and names_medicine(question.text)) or any_medicine(products) or _has("health", question.text)
+    )
+
+
+def is_ailment(text: str) -> bool:
+    """Whether `plain` text holds a symptom, other than in a product's name."""
+    return _has("symptom", text) or _has("complaint", text)
 
 
 def names_medicine(text: str) -> bool:
@@ -35,13 +56,19 @@ def names_medicine(text: str) -> bool:
 
 
 def any_medicine(products: Iterable[Product]) -> bool:
-    found = patterns("medical")
     texts = (plain(" ".join((product.name, *product.aliases, product.note))) for product in products)
-    return any(found[pattern].search(text) for text in texts for pattern in ("drug", "symptom"))
+    return any(names_medicine(text) or patterns("medical")["symptom"].search(text) for text in texts)
 
 
-def _without_shopping(text: str) -> str:
-    """ "Where should I look" and "which is cheaper" weigh no medicine."""
-    if says("place", text) or says("price", text):
-        return re.sub(patterns("medical")["shopping"], " ", text)
-    return text
+def _has(pattern: str, text: str) -> bool:
+    found = patterns("medical")
+    return bool(found[pattern].search(found["named"].sub(lambda name: "medicine" if name[0].isascii() else "薬", text)))
+
+
+def _without(question: Question, words: Collection[int]) -> str:
+    if question.sentence.text != question.text:  # part of it was not looked up, and all of it counts here
+        return question.text
+    characters = list(question.text)
+    for word in (question.sentence.words[index] for index in words):
+        characters[word.start : word.end] = "*" * len(word.text)
+    return "".join(characters)

@@ -2,37 +2,49 @@
 
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from engine.cues.vocabulary import Cue
 from engine.dialogue.history import Turn
 from engine.shop.answers import Answer, Kind
 from engine.shop.catalogue import Catalogue
-from engine.shop.faq import Found, topics
+from engine.shop.faq import topics
 from engine.shop.labels import Label
 from engine.shop.lexicon import patterns, says
-from engine.shop.medical import concern
 from engine.shop.sentence import Sentence
 from engine.shop.shop import Product
 from engine.shop.wording import Wanted
 from engine.shop.words import plain
 
+MAX_NAMED = 3  # products or notices in one answer
 HEARD_CHARACTERS = 1000
 LOOKED_UP_CHARACTERS = 240  # the last ones, where the question usually is
 _ORDINALS = {"first": 0, "second": 1, "third": 2, "last": -1}
 
-Recall = Callable[[Sequence[Turn]], tuple[Answer, Wanted | None] | None]
+
+class Subject(NamedTuple):
+    answer: Answer
+    wanted: Wanted | None
+
+
+Recall = Callable[[Sequence[Turn]], Subject | None]
+
+
+def wanted_in(text: str) -> Wanted | None:
+    place = Wanted.PLACE if says("place", text) else Wanted(0)
+    return place | (Wanted.PRICE if says("price", text) else Wanted(0)) or None
 
 
 class Question:
     def __init__(self, history: Sequence[Turn], catalogue: Catalogue, recall: Recall) -> None:
-        """`history` ends with the question. `recall` gives the last subject of a history, and what was wanted of it."""
+        """`history` ends with the question. `recall` gives the last subject of a history."""
         self.history = history
         self._catalogue = catalogue
         self._recall = recall
         self.text = plain(history[-1].words[-HEARD_CHARACTERS:])
         meant = patterns("words")["rejected"].sub(",", self.text)
         self.sentence = Sentence(meant[-LOOKED_UP_CHARACTERS:])
-        self.wanted = self.asks(self.text)
+        self.wanted = wanted_in(self.text)
         self.shopping = bool(self.wanted) or says("stock", self.text)
         self.refers_back = says("pronoun", self.text)
 
@@ -45,22 +57,17 @@ class Question:
         framing = self.sentence.within(*detail.span()) if detail else set()
         self.stray = self.sentence.content - self.goods - self.sentence.optional - framing
 
-    @staticmethod
-    def asks(text: str) -> Wanted | None:
-        place = Wanted.PLACE if says("place", text) else Wanted(0)
-        return place | (Wanted.PRICE if says("price", text) else Wanted(0)) or None
-
     @cached_property
-    def _before(self) -> tuple[Answer, Wanted | None] | None:
+    def _before(self) -> Subject | None:
         return None if Cue.SHOWED_ITEM in self.history[-1].cues else self._recall(self.history[:-1])
 
     @property
     def earlier(self) -> Answer | None:
-        return self._before[0] if self._before else None
+        return self._before.answer if self._before else None
 
     @property
     def wanted_before(self) -> Wanted | None:
-        return self._before[1] if self._before else None
+        return self._before.wanted if self._before else None
 
     @property
     def earlier_products(self) -> list[Product]:
@@ -78,14 +85,6 @@ class Question:
         asked = self.stray or (set() if self.shopping else self.goods - self.sentence.held_by(names.keys))
         return self.is_about(" ".join(noted), asked) if asked else says("amount", self.text)
 
-    @property
-    def names_goods(self) -> bool:
-        """A product is named, and not just the complaint that it is sold for."""
-        named = " ".join(self.sentence.words[index].text for index in sorted(self.goods))
-        return bool(self.products) and not concern(
-            named if named.isascii() else named.replace(" ", ""), of_medicine=False
-        )
-
     def chosen(self) -> list[Product]:
         """Those picked from the products that the robot has just named."""
         brief = len(self.sentence.content) <= 3 and not any(match.whole and match.sure for match in self.matches)
@@ -95,7 +94,7 @@ class Question:
             return offered if self.earlier.is_guess else []
         if len(offered) == 1 or self.earlier.kind is Kind.MEDICAL:
             return []
-        named = offered[:3]
+        named = offered[:MAX_NAMED]
         for ordinal, index in _ORDINALS.items():
             if (
                 says(ordinal, self.text)
@@ -115,13 +114,3 @@ class Question:
         words = words or self.sentence.content
         shared = topics(self.text).keys() & topics(label.text).keys()
         return len(held.intersection(words)) * 2 > len(words) or bool(shared - {"#register"})
-
-    def rest(self, found: Found | None) -> str:
-        """The sentence without the words that name a product to buy, or that an FAQ row's topic accounts for."""
-        bare = not self.stray and not says("suffers", self.text)
-        named = self.goods if (self.shopping or bare) and not says("suffers", self.text) else frozenset()
-        served = found.words if found and not says("suffers", self.text) else frozenset()
-        characters = list(self.sentence.text)
-        for word in (self.sentence.words[index] for index in named | served):
-            characters[word.start : word.end] = "*" * len(word.text)
-        return "".join(characters) if self.sentence.text == self.text else self.text

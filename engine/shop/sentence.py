@@ -5,7 +5,7 @@ from collections.abc import Collection
 from functools import cached_property
 
 from engine.shop.lexicon import says
-from engine.shop.meanings import meanings
+from engine.shop.meanings import SYNONYM, meanings
 from engine.shop.words import keys, runs, split
 
 
@@ -49,6 +49,21 @@ class Sentence:
         counts = {phrase[0] for phrase in self.phrases if self.words[phrase[0]].lemma.isdigit()}
         return counts | {index for index in self.content if self.words[index].lemma in self.meanings.soft}
 
+    @cached_property
+    def familiar(self) -> set[int]:
+        """Words in a name that the list of synonyms holds."""
+        return {index for run, keys in self.keys.items() if any(key[0] == SYNONYM for key in keys) for index in run}
+
+    @cached_property
+    def timing(self) -> set[int]:
+        """Words that only say when."""
+        lemmas = {index: self.words[index].lemma for index in self.content}
+        return {index for index, lemma in lemmas.items() if lemma in self.meanings.times or lemma.isdigit()}
+
+    def said(self, indices: Collection[int]) -> str:
+        """The text from the first of these words to the last."""
+        return self.text[self.words[min(indices)].start : self.words[max(indices)].end] if indices else ""
+
     def held_by(self, known: Collection[str]) -> set[int]:
         """The words that a text with these keys holds too."""
         return {index for run, keys in self.keys.items() if any(key in known for key in keys) for index in run}
@@ -60,6 +75,9 @@ class Sentence:
     def between(self, left: int, right: int) -> str:
         return self.text[self.words[left].end : self.words[right].start]
 
+    def _is_noun(self, index: int) -> bool:
+        return self.words[index].noun or index in self.familiar
+
     def _joined(self, left: int, right: int) -> bool:
         gap = self.between(left, right)
-        return self.words[left].noun and self.words[right].noun and (not gap.strip() or says("glue", gap))
+        return self._is_noun(left) and self._is_noun(right) and (not gap.strip() or says("glue", gap))

@@ -7,6 +7,7 @@ from enum import Flag, auto
 
 from engine.dialogue.history import Line
 from engine.dialogue.intents import Intent
+from engine.shop.answers import Answer, Kind
 from engine.shop.lexicon import LANGUAGES, asset, expression, patterns
 from engine.shop.shop import Product, Shop
 from engine.shop.words import plain
@@ -30,14 +31,15 @@ class Wording:
         robot = shop.robot_name or self._lines["robot_name"]
         self._profile = {"robot": robot, "shop": shop.name, "description": shop.description}
         self._small_talk = [
-            re.compile(
-                "|".join(expression(entry["heard"], each) for entry, each in zip(entries, LANGUAGES, strict=True))
-            )
+            re.compile("|".join(expression(entry["heard"]) for entry in entries))
             for entries in zip(*(asset("lines", language)["small_talk"] for language in LANGUAGES), strict=True)
         ]
 
     def say(self, key: str, products: Sequence[Product] = (), joint: str = "and", **values: str) -> str:
         return str(self._lines[key]).format(name=self._list([product.name for product in products], joint), **values)
+
+    def answer(self, kind: Kind, key: str, products: Sequence[Product] = (), joint: str = "and") -> Answer:
+        return Answer.of(kind, self.say(key, products, joint), products)
 
     def join(self, sentences: Iterable[str]) -> str:
         ended = (each if each[-1] in ".!?。！？" else each + self._lines["stop"] for each in sentences if each)

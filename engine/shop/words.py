@@ -22,7 +22,7 @@ _LATIN_WORD = re.compile(r"\d+(?:\.\d+)?|[^\W\d_]+")
 _NUMBER_WORD = re.compile(r"\b(?:two|thr|thi|fou|fort|fi[fv]|six|sev|eig|nin|ten|ele|twe|hun|tho|sec)")
 _LETTER_NAMES = {"see": "c", "sea": "c", "dee": "d", "bee": "b", "be": "b", "シー": "c", "ディー": "d", "ビー": "b"}
 # Kana runs into the question that follows it, unless they are parted first.
-_QUESTION_START = re.compile("(?:は|って)?(?:どこ|おいくら|いくら|ありま)|って(?=ある|何|置|売)")
+_QUESTION_START = re.compile("(?:は|って)?(?:どこ|おいくら|いくら|ありま|ある\\W*$)|って(?=ある|何|置|売)")
 _NAMING = {"名詞", "接頭辞", "接尾辞", "記号"}
 _DESCRIBING = {"動詞", "形容詞", "形状詞"}
 _LOCK = threading.Lock()  # neither the stemmer nor the tokenizer may be entered twice
@@ -101,7 +101,8 @@ def _japanese(text: str) -> list[Word]:
         with _LOCK:
             parts = list(_tokenizer().tokenize(text[start:stop]))
         kana = text[start:stop]
-        if start == 0 and stop < len(text) and re.fullmatch("[ぁ-ん]{2}", kana) and kana not in idle and len(parts) > 1:
+        unread = not any(part.part_of_speech()[0] in _NAMING or part.surface() in idle for part in parts)
+        if start == 0 and stop < len(text) and unread and re.fullmatch("[ぁ-ん]{2,4}", kana):
             words.append(Word(kana, 0, kana, kana.translate(_KATAKANA), idle=False))  # かさ is not か and さ
             continue
         for part in parts:
@@ -112,7 +113,8 @@ def _japanese(text: str) -> list[Word]:
             elif role not in ("補助記号", "空白"):
                 spoken = part.reading_form() if _KANJI.search(surface) else surface
                 names = role in _NAMING | _DESCRIBING and idle.isdisjoint((surface, lemma, part.dictionary_form()))
-                words.append(Word(surface, at, lemma, spoken.translate(_KATAKANA), not names, role in _NAMING))
+                noun = role in _NAMING or (role == "動詞" and text.startswith(("は", "を", "が"), at + len(surface)))
+                words.append(Word(surface, at, lemma, spoken.translate(_KATAKANA), not names, noun))
     return words
 
 
