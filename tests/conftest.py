@@ -15,3 +15,11 @@ def clips():
     if not (folder / "clips.csv").exists():
         pytest.skip("needs the real clips: set AIZU_CLIPS to the folder that holds clips.csv")
     return folder
+
+
+@pytest.fixture(scope="session")
+def perception():
+    """The real models, loaded once."""
+    from engine.cues.perception import Perception
+
+    return Perception()

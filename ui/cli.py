@@ -3,7 +3,10 @@
 import typer
 
 from ui.commands.cues import cues
+from ui.commands.doctor import doctor
+from ui.commands.evaluate import evaluate
 from ui.commands.serve import serve
+from ui.commands.train import train
 
 app = typer.Typer(
     help="Lets a shop's Sota robot answer what customers do, not only what they say.",
@@ -14,3 +17,6 @@ app = typer.Typer(
 )
 app.command()(serve)
 app.command()(cues)
+app.command()(evaluate)
+app.command()(train)
+app.command()(doctor)

@@ -14,6 +14,7 @@ from engine.cues.readings import CueEvent, Reading
 from engine.cues.vocabulary import Cue, Shape
 from engine.vision.frames import Box, Frame
 from engine.vision.people import Scene
+from engine.vision.tracking import Tracker
 from engine.vision.video import Video
 from engine.vision.writer import VideoWriter
 
@@ -66,7 +67,7 @@ def analyse(
     reader, painter = perception.reader(), Overlay()
 
     def readings(writer: VideoWriter | None) -> Iterator[Reading]:
-        for frame, scene in tracked(video, perception):
+        for frame, scene in tracked(video, perception.tracker(live=False)):
             reading = reader.read(scene)
             if writer:
                 writer.write(Frame(frame.time, painter.draw(frame.image, scene, reading)))
@@ -79,8 +80,8 @@ def analyse(
     return cues.model_copy(update={"duration": round(video.played_s, 3), "warning": video.warning})
 
 
-def tracked(video: Video, perception: Perception) -> Iterator[tuple[Frame, Scene]]:
-    with closing(perception.tracker(live=False)) as tracker:
+def tracked(video: Video, tracker: Tracker) -> Iterator[tuple[Frame, Scene]]:
+    with closing(tracker):
         for frame in video:
             yield frame, tracker.see(frame)
 

@@ -59,7 +59,7 @@ def features(marks: Landmarks, neighbour: Landmarks) -> Floats:
     with np.errstate(invalid="ignore", divide="ignore"):
         columns = [*_travel(marks), *_posture(marks), *_head(marks), *_hand(marks), *_company(marks, neighbour)]
     table = np.concatenate([column.reshape(*marks.shape, -1) for column in columns], -1, dtype="f4")
-    return np.clip(np.nan_to_num(table, copy=False), -5, 5)
+    return np.asarray(np.nan_to_num(table, copy=False).clip(-5, 5))
 
 
 def _change(values: Floats, like: Landmarks, lag: int) -> Floats:
@@ -99,7 +99,7 @@ def _posture(marks: Landmarks) -> list[Floats]:
     reach = np.where(seen, depth - depth[..., pair(SHOULDER)].mean(-1, keepdims=True), np.nan)
     moved = _change(shown[..., [*_ARM, WRIST + 1, ANKLE, ANKLE + 1], :], marks, 1)
     return [
-        seen,
+        seen.astype(float),
         shown * 2.5,
         np.linalg.norm(arm[..., 1, :], axis=-1) * 3,
         np.where(seen[..., [WRIST]], forearm * 4, np.nan),

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from engine.cues.features import features
@@ -11,7 +11,7 @@ from engine.cues.vocabulary import Cue
 from engine.vision.people import unseen
 from engine.vision.pretrained import check_format
 
-FORMAT = "aizu-landmarks-1"
+FILE, FORMAT = "landmarks.safetensors", "aizu-landmarks-1"
 LEVELS, WIDTH = 5, 128
 SPAN = 2 ** (LEVELS + 1) - 1  # ticks behind one score: about 4 s
 FEATURES = features(unseen(1), unseen(1)).shape[-1]
@@ -50,13 +50,14 @@ class CueNetwork(nn.Module):
         logits: Tensor = self.leave(steps)
         return logits.logsumexp(1)  # either view may show the cue, so neither hand nor mirror matters
 
-    def save(self, path: Path, notes: dict[str, str]) -> None:
+    def save(self, path: Path) -> None:
         weights = {name: tensor.half().cpu() for name, tensor in self.state_dict().items()}
-        save_file(weights, path, {"format": FORMAT, **notes})
+        path.write_bytes(save(weights, {"format": FORMAT}))
 
     @classmethod
     def load(cls, path: Path) -> "CueNetwork":
         check_format(path, FORMAT)
+        torch.set_num_threads(1)  # more would only wait for each other, on so little work
         network = cls()
         network.load_state_dict(load_file(path))
         return network.eval()

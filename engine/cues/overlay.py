@@ -10,9 +10,8 @@ from engine.vision.frames import Image
 from engine.vision.people import ANKLE, EAR, ELBOW, HAND, HIP, KNEE, NOSE, SHOULDER, WRIST, Scene, pair
 
 HEIGHT_PX, WIDEST_PX = 540, 960
-PANEL_PX, ROW_PX, BAR_PX = 184, 16, 54
-PANEL_HEIGHT_PX = ROW_PX * (len(PAPER_CUES) + 1) + 8
-PANEL_ROWS, MOST_PANELS = 3, 6  # the nearest people; the others keep their box, id and marks
+PANEL_PX, ROW_PX, LABEL_PX, TAG_PX = 184, 16, 116, 24
+MOST_PANELS = 6  # the nearest people; the others keep their box, id and marks
 MARK_S = 1.5  # a short cue stays marked this long
 
 PALETTE = sv.ColorPalette.from_hex(["#4fc3f7", "#aed581", "#f48fb1", "#ce93d8", "#80cbc4", "#ffab91"])
@@ -27,7 +26,7 @@ class Overlay:
         self._marked_until: dict[tuple[int, Cue], float] = {}
 
     def draw(self, image: Image | None, scene: Scene, reading: Reading) -> Image:
-        """The bars stand beside the picture, so that they hide nobody. Without a picture, people are drawn as figures."""
+        """The bars stand beside the picture, so that they hide nobody. With no picture, people are drawn as figures."""
         self._marked_until = {key: until for key, until in self._marked_until.items() if until > reading.time}
         for event in reading.running:
             self._marked_until[event.person, event.cue] = max(event.at + MARK_S, reading.time + 0.1)
@@ -38,9 +37,11 @@ class Overlay:
         top = (HEIGHT_PX - picture.shape[0]) // 2
         canvas[top : top + picture.shape[0], : picture.shape[1]] = picture
         nearest = sorted(reading.people, key=lambda person: person.distance_m)[:MOST_PANELS]
+        rows, width, zoom = (2, 2 * PANEL_PX, 1.55) if len(nearest) <= 2 else (3, PANEL_PX, 1.0)
         for place, person in enumerate(sorted(nearest, key=lambda person: person.id)):
-            column, row = divmod(place, PANEL_ROWS)
-            self._draw_panel(canvas, person, picture.shape[1] + column * PANEL_PX + 8, 8 + row * (PANEL_HEIGHT_PX + 8))
+            column, row = divmod(place, rows)
+            left, top = picture.shape[1] + column * PANEL_PX + 8, 8 + row * (HEIGHT_PX - 8) // rows
+            self._draw_panel(canvas[top:, left : left + width - 14], person, zoom)
         return canvas
 
     def _draw_boxes(self, picture: Image, reading: Reading) -> None:
@@ -50,22 +51,22 @@ class Overlay:
         self._boxes.annotate(
             picture, sv.Detections(corners, tracker_id=np.array([one.id - 1 for one in reading.people]))
         )
-        for person, (x, y, _, _) in zip(reading.people, corners.astype(int).tolist(), strict=True):
-            _tag(picture, f"#{person.id}", x, y, PALETTE.by_idx(person.id - 1))
+        for person, (x, top, _, bottom) in zip(reading.people, corners.astype(int).tolist(), strict=True):
+            _tag(picture, f"#{person.id}", x, max(top - TAG_PX, 0), PALETTE.by_idx(person.id - 1))
             for line, cue in enumerate((cue for who, cue in self._marked_until if who == person.id), 1):
-                _tag(picture, cue.replace("_", " "), x, y + 26 * line, FIRED)
+                _tag(picture, cue.replace("_", " "), x, bottom - (TAG_PX + 2) * line, FIRED)
 
-    def _draw_panel(self, canvas: Image, person: ScoredPerson, x: int, y: int) -> None:
-        colour = PALETTE.by_idx(person.id - 1)
-        _text(canvas, f"#{person.id}", x, y + 12, colour, 0.5)
+    def _draw_panel(self, panel: Image, person: ScoredPerson, zoom: float) -> None:
+        colour, row_px, bar_x = PALETTE.by_idx(person.id - 1), ROW_PX * zoom, LABEL_PX * zoom
+        bar_px = panel.shape[1] - bar_x - 3
+        _text(panel, f"#{person.id}", 3, round(0.8 * row_px), colour, 0.5 * zoom)
         for row, cue in enumerate(PAPER_CUES, 1):
-            top, fired = y + row * ROW_PX + 2, (person.id, cue) in self._marked_until
-            bar_x = x + PANEL_PX - BAR_PX - 14
+            top, fired = row * row_px, (person.id, cue) in self._marked_until
             if fired:
-                sv.draw_filled_rectangle(canvas, sv.Rect(x - 3, top, PANEL_PX - 8, ROW_PX - 1), FIRED)
-            _text(canvas, cue.replace("_", " "), x, top + 12, GROUND if fired else INK, 0.42)
-            sv.draw_filled_rectangle(canvas, sv.Rect(bar_x, top + 3, BAR_PX, ROW_PX - 7), TROUGH)
-            sv.draw_filled_rectangle(canvas, sv.Rect(bar_x, top + 3, BAR_PX * person.scores[cue], ROW_PX - 7), colour)
+                sv.draw_filled_rectangle(panel, sv.Rect(0, top, panel.shape[1], row_px - 1), FIRED)
+            _text(panel, cue.replace("_", " "), 3, round(top + 0.75 * row_px), GROUND if fired else INK, 0.42 * zoom)
+            for length, fill in ((bar_px, TROUGH), (bar_px * person.scores[cue], colour)):
+                sv.draw_filled_rectangle(panel, sv.Rect(bar_x, top + 0.2 * row_px, length, 0.55 * row_px), fill)
 
 
 def _filled(height: int, width: int, colour: sv.Color) -> Image:
@@ -80,7 +81,7 @@ def _backdrop(image: Image | None, aspect: float) -> Image:
     if image is not None:
         return np.asarray(cv2.resize(image, (width, height)))
     picture = _filled(height, width, sv.Color.from_hex("#2a303b"))
-    _text(picture, "REPLAY of landmark tracks, not a camera", 12, height - 14, INK, 0.55)
+    _text(picture, "REPLAY of landmark tracks, not a camera", 12, 24, INK, 0.6)
     return picture
 
 
@@ -108,8 +109,8 @@ def _draw_bodies(picture: Image, scene: Scene, replay: bool) -> None:
 
 def _tag(picture: Image, text: str, x: int, y: int, colour: sv.Color) -> None:
     (width, _), _ = cv2.getTextSize(text, cv2.FONT_HERSHEY_SIMPLEX, 0.65, 1)
-    x, y = min(x, picture.shape[1] - width - 10), min(y, picture.shape[0] - 24)
-    sv.draw_filled_rectangle(picture, sv.Rect(x, y, width + 10, 24), colour)
+    x, y = min(x, picture.shape[1] - width - 10), min(y, picture.shape[0] - TAG_PX)
+    sv.draw_filled_rectangle(picture, sv.Rect(x, y, width + 10, TAG_PX), colour)
     _text(picture, text, x + 5, y + 18, GROUND, 0.65)
 
 

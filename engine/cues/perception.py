@@ -43,6 +43,6 @@ class Perception:
 
     @cached_property
     def _network(self) -> "CueNetwork":
-        from engine.cues.network import CueNetwork
+        from engine.cues.network import FILE, CueNetwork
 
-        return CueNetwork.load(self._weights / "landmarks.safetensors")
+        return CueNetwork.load(self._weights / FILE)

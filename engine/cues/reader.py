@@ -63,7 +63,7 @@ class CueReader:
             distance_m=float(np.hypot(*place)),
             facing=float(np.nan_to_num(max(np.cos(turn), 0) ** 2)),
             speed_mps=float(np.hypot(*(place - was)) / max(scene.time - since, PACE_OVER_S / 2)),
-            item_box=holding and to_fractions(holding.box, scene.aspect),
+            item_box=to_fractions(holding.box, scene.aspect) if holding else None,
         )
 
 

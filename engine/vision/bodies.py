@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from engine.vision.frames import Image
 from engine.vision.networks import Crop, Network
-from engine.vision.people import EAR, HIP, NOSE, SHOULDER, Floats, half_size, pair
+from engine.vision.people import EAR, HIP, JOINTS, KNEE, NOSE, SHOULDER, Floats, half_size, pair
 
 # BlazePose's points for our joints; a hand lies between the index and the little finger.
 _FIRST = [0, 7, 8, 11, 12, 13, 14, 15, 16, 17, 18, 23, 24, 25, 26, 27, 28]
@@ -22,9 +22,10 @@ _ANCHORS = np.array(
         for _ in range(each)
     ]
 )
+_TRUNK = np.isin(range(33), [0, 11, 12, 23, 24])
 FOUND_ABOVE = 0.5
 PRESENT_ABOVE = 0.5
-_STEADY = [NOSE, EAR, EAR + 1, SHOULDER, SHOULDER + 1, HIP, HIP + 1, 13, 14, 15, 16]  # arms give a poor scale
+_STEADY = [NOSE, EAR, EAR + 1, SHOULDER, SHOULDER + 1, HIP, HIP + 1, *range(KNEE, JOINTS)]  # arms give a poor scale
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,7 +76,8 @@ class BodyNetworks:
         if seen[: SHOULDER + 2].sum() + seen[pair(HIP)].sum() < 1.5:
             return None
         scale = _spread(joints[_STEADY], seen[_STEADY]) / _spread(world[_STEADY, :2], seen[_STEADY])
-        outline = np.vstack([points[:33], joints[pair(EAR)].mean(0) - (0, 0.1 * scale)])
+        shown = points[:33][(raw[:33, 3] > -1) | _TRUNK]  # a limb out of the picture is placed anywhere
+        outline = np.vstack([shown, joints[pair(EAR)].mean(0) - (0, 0.1 * scale)])
         box = np.clip([outline.min(0) - 0.06 * scale, outline.max(0) + 0.06 * scale], -half, half).ravel()
         return Body(box, scale, joints, world[:, 2], seen, float(presence[0]), _around(points[33], points[34]))
 

@@ -17,14 +17,15 @@ SIGNALLING_ABOVE_M = -0.2  # a hand this high, on someone who faces the camera, 
 
 
 class Details:
-    def __init__(self, files: dict[str, Path], held: HeldThings) -> None:
+    def __init__(self, files: dict[str, Path], held: HeldThings | None) -> None:
         self._faces, self._hands, self._held = FaceNetwork(files), HandNetwork(files), held
 
     def add(self, frame: Frame, track: Track, moving: bool) -> None:
         if moving or track.body_at == frame.time:
             self._add_face(frame, track)
             self._add_hands(frame, track)
-            add_held(self._held, frame, track.marks, track.held_at)
+            if self._held:
+                add_held(self._held, frame, track.marks, track.held_at)
 
     def _add_face(self, frame: Frame, track: Track) -> None:
         marks = track.marks

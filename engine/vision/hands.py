@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.vision.frames import Image
 from engine.vision.networks import Crop, Network
-from engine.vision.people import ELBOW, HAND, SHOULDER, WRIST, Floats, Landmarks
+from engine.vision.people import ELBOW, HAND, SHOULDER, WRIST, Flags, Floats, Landmarks
 
 HAND_M = 0.18
 SMALLEST_HAND_PX = 16
@@ -32,9 +32,10 @@ def lift_m(marks: Landmarks) -> Floats:
     return np.where(np.maximum(seen[..., HAND : HAND + 2], seen[..., WRIST : WRIST + 2]) > 0.3, lift, -np.inf)
 
 
-def worth_fingers(marks: Landmarks, long_side_px: float) -> Floats:
+def worth_fingers(marks: Landmarks, long_side_px: float) -> Flags:
     """(..., 2): whether each hand is lifted and large enough for its fingers to be read."""
-    return (lift_m(marks) > -0.38) & (HAND_M * marks["scale"][..., None] * long_side_px >= SMALLEST_HAND_PX)
+    large: Flags = HAND_M * marks["scale"][..., None] * long_side_px >= SMALLEST_HAND_PX
+    return large & (lift_m(marks) > -0.38)
 
 
 class HandNetwork:

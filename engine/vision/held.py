@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
-from safetensors.numpy import load_file
+from safetensors.numpy import load_file, save
 from scipy.special import expit
 
 from engine.vision.frames import Image
@@ -14,7 +14,7 @@ from engine.vision.people import HAND, Floats, Landmarks, head_turn
 from engine.vision.pretrained import check_format, load_pretrained, pick_device
 
 BACKBONE = "facebook/dinov2-small"
-FORMAT = "aizu-held-1"
+FILE, FORMAT = "held.safetensors", "aizu-held-1"
 CROP_M, CROP_PX, PATCHES = 0.42, 98, 7
 SMALLEST_CROP_PX = 44
 OFFERED_EVERY_S, LOW_EVERY_S = 0.5, 1.2
@@ -59,8 +59,11 @@ class HeldThings:
 
     @classmethod
     def load(cls, weights: Path) -> Self:
-        check_format(weights / "held.safetensors", FORMAT)
-        return cls(CropEncoder(), load_file(weights / "held.safetensors")["probe"])
+        check_format(weights / FILE, FORMAT)
+        return cls(CropEncoder(), load_file(weights / FILE)["probe"])
+
+    def save(self, weights: Path) -> None:
+        (weights / FILE).write_bytes(save({"probe": self._probe}, {"format": FORMAT}))
 
     def look(self, image: Image, crop: Crop) -> Floats:
         """The scores for `item` and `belonging`."""

@@ -30,18 +30,12 @@ class Motion:
         self._recent.append(Frame(frame.time, self.grey))
         while len(self._recent) > 2 and self._recent[1].time <= frame.time - LOOK_BACK_S:
             self._recent.popleft()
-        self.changed = self.since(self.earlier)
+        self.changed = _changed(self.grey, self.earlier)
 
     @property
     def earlier(self) -> Image:
         """The small picture of about LOOK_BACK_S ago."""
         return self._recent[0].image
-
-    def since(self, earlier: Image) -> Image:
-        """1 where the small picture differs from an earlier one, a change of exposure aside."""
-        gain = np.median((self.grey[::8, ::8] + 8.0) / (earlier[::8, ::8] + 8.0))
-        difference = cv2.absdiff(self.grey, cv2.convertScaleAbs(earlier, alpha=gain, beta=8 * (gain - 1)))
-        return (difference > CHANGED_ABOVE).view(np.uint8)
 
     def area(self, box: Floats, margin: float = 0.0) -> tuple[slice, slice]:
         """The rows and columns of a box in the small picture, widened by a share of its short side."""
@@ -73,16 +67,19 @@ class Motion:
             if pixels >= SMALLEST_PATCH_PX and corners[3] - corners[1] >= SHORTEST_PATCH_PX
         ]
 
-    def moved_by_itself(self, box: Floats, earlier: Image, others: Iterable[Floats]) -> bool:
-        """Whether the box changed more than its surroundings, which a poster or a mannequin never does."""
-        changed, free = self.since(earlier), np.ones_like(self.grey)
+    def moved_by_itself(self, box: Floats, earlier: Image, others: Iterable[Floats], share: float) -> bool:
+        """Whether this share of the box changed, and more than the camera's shaking explains. No poster's does."""
+        free, inside = np.ones(self.grey.shape, bool), self.area(box)
         for other in others:
-            free[self.area(other, 0.1)] = 0
-        inside, around = self.area(box), self.area(box, 0.6)
-        counts = [(np.count_nonzero((changed & free)[at]), np.count_nonzero(free[at])) for at in (inside, around)]
-        (moved, size), (moved_all, size_all) = counts
-        moved_around = (moved_all - moved) / max(size_all - size, 1)
-        return bool(moved >= 8 and moved / size > max(0.004, 2 * moved_around))
+            free[self.area(other, 0.1)] = False
+        edges = (cv2.morphologyEx(earlier, cv2.MORPH_GRADIENT, _NEIGHBOURS) > 2 * CHANGED_ABOVE) & free
+        now, then = self.grey + np.float32(8), earlier + np.float32(8)
+        changed = np.abs(now - then * cv2.blur(now, (11, 11)) / cv2.blur(then, (11, 11))) > CHANGED_ABOVE  # light aside
+        moved = np.count_nonzero(changed[inside] & free[inside])
+        own_edges = np.count_nonzero(edges[inside])
+        edges[self.area(box, 0.2)] = False
+        shaken = np.count_nonzero(changed & edges) / (np.count_nonzero(edges) + 1)
+        return bool(moved >= max(8, share * np.count_nonzero(free[inside]), min(2 * shaken, 1) * own_edges))
 
     def follow(self, box: Floats) -> Floats:
         """The box moved and resized with the texture inside it, from the previous frame to this one."""
@@ -101,4 +98,11 @@ class Motion:
         return np.concatenate([centre - half, centre + half])
 
     def _centre(self) -> Floats:
-        return np.tile(self.grey.shape[::-1], 2) / 2
+        return np.tile(np.divide(self.grey.shape[::-1], 2), 2)
+
+
+def _changed(now: Image, earlier: Image) -> Image:
+    """1 where two grey pictures differ, a change of light aside."""
+    gain = np.median((now[::4, ::4] + 8.0) / (earlier[::4, ::4] + 8.0))
+    difference = cv2.absdiff(now, cv2.convertScaleAbs(earlier, alpha=gain, beta=8 * (gain - 1)))
+    return (difference > CHANGED_ABOVE).view(np.uint8)

@@ -42,7 +42,7 @@ class Crop:
     def axes(self) -> Floats:
         """Rows: the crop's rightward and downward sides, at full length."""
         x, y = self.up
-        return np.array([[-y, x], [-x, -y]]) * 2
+        return np.array([[-2 * y, 2 * x], [-2 * x, -2 * y]])
 
     @property
     def side(self) -> float:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from engine.vision.frames import Box
 
 Floats = NDArray[np.floating[Any]]
+Flags = NDArray[np.bool_]
 
 # After the nose, joints come in pairs: the person's left, then their right.
 NOSE, EAR, SHOULDER, ELBOW, WRIST, HAND, HIP, KNEE, ANKLE = 0, 1, 3, 5, 7, 9, 11, 13, 15
@@ -52,7 +53,7 @@ def pair(joint: int) -> slice:
 
 def half_size(aspect: float) -> Floats:
     """Half the picture's width and height, in picture units."""
-    return np.array([aspect, 1.0]) / max(aspect, 1.0) / 2
+    return np.array([min(aspect, 1), min(1 / aspect, 1)]) / 2
 
 
 def to_fractions(corners: Floats, aspect: float) -> Box:

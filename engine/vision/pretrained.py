@@ -1,10 +1,11 @@
 """Loading weights: `transformers` models, quietly and for one core each, and our own files."""
 
+import logging
 from pathlib import Path
 from typing import Any
 
 from huggingface_hub.utils.tqdm import enable_progress_bars
-from safetensors import safe_open
+from safetensors import SafetensorError, safe_open
 
 from engine.errors import ModelError
 from engine.hub import model_folder
@@ -21,9 +22,9 @@ def load_pretrained(kind: Any, name: str, files: list[str]) -> Any:
     import transformers
 
     torch.set_num_threads(1)  # the other core belongs to the landmarks and to speech
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()  # of loading; the downloads keep theirs
-    enable_progress_bars()
+    logging.getLogger("transformers").setLevel(logging.ERROR)
+    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    enable_progress_bars()  # the downloads keep theirs
     folder = model_folder(name, files)
     try:
         return kind.from_pretrained(folder, local_files_only=True)
@@ -32,7 +33,10 @@ def load_pretrained(kind: Any, name: str, files: list[str]) -> Any:
 
 
 def check_format(path: Path, expected: str) -> None:
-    with safe_open(path, "np") as file:
-        found = (file.metadata() or {}).get("format")
+    try:
+        with safe_open(path, "np") as file:
+            found = (file.metadata() or {}).get("format")
+    except (OSError, SafetensorError) as error:
+        raise ModelError(f"The weights {path} could not be read: {error}.") from error
     if found != expected:
         raise ModelError(f"{path.name} holds weights of format {found}, not {expected}.")

@@ -10,7 +10,7 @@ from engine.vision.detection import Detector
 from engine.vision.frames import Frame
 from engine.vision.networks import Crop, upright
 from engine.vision.people import Floats
-from engine.vision.tracks import Track, centre, overlap
+from engine.vision.tracks import Track, centre, overlap, within_another
 
 DETECTOR_DELAY_S = 0.4  # frame time from asking to using the answer, so that a file gives what a camera would
 ZOOM_EVERY_S = 0.25
@@ -56,9 +56,7 @@ class Search:
         present = [track for track in tracks if not track.lost]
         urgent = self._novel(patches) or any(track.id and not track.vouched for track in present)
         urgent |= any(track.lost and track.id and track.seen_at > self._asked_at for track in tracks)
-        unsure = bool(patches) or any(
-            not track.vouched or (track.id and (not track.body or track.doubts)) for track in present
-        )
+        unsure = bool(patches) or any(_doubtful(track, present) for track in present)
         wait_s = SOONEST_S if urgent else self._wait_s if unsure else ROUND_EVERY_S if present else math.inf
         if self._asked or frame.time - self._asked_at < wait_s:
             return
@@ -81,3 +79,7 @@ class Search:
 
     def _novel(self, patches: list[Floats]) -> bool:
         return any(all(overlap(patch, old)[1] < 0.4 for old in self._dismissed) for patch in patches[:3])
+
+
+def _doubtful(track: Track, present: list[Track]) -> bool:
+    return not track.vouched or bool(track.id and (not track.body or track.doubts or within_another(track, present)))

@@ -18,21 +18,22 @@ from engine.vision.hands import lift_m
 from engine.vision.held import HeldThings
 from engine.vision.motion import Motion
 from engine.vision.networks import Crop, upright
-from engine.vision.people import Floats, Person, Scene
+from engine.vision.people import Floats, Person, Scene, half_size
 from engine.vision.search import Detections, Search
-from engine.vision.tracks import Track, area, centre, clothes, colour_gap, overlap, same_body
+from engine.vision.tracks import Track, area, centre, clothes, colour_gap, overlap, same_body, within_another
 
 GESTURING_EVERY_S, MOVING_EVERY_S, STILL_EVERY_S, BODILESS_EVERY_S = 0.05, 0.09, 0.4, 0.6
 BODIES_A_FRAME = 3
 DETAILED_PEOPLE = 3  # the nearest get face and hands
 MAX_TRACKS = 24
 REMEMBER_S = 4.0
-SURE_ABOVE = 0.9  # a detection with no landmarks needs this confidence
+STIRRED, MOVED = 0.003, 0.07  # of a box; the first will do when both detector and body network see a person
+SURE_ABOVE = 0.93  # a detection with no landmarks needs this confidence
 SMALLEST_PERSON = 0.07  # picture units
 
 
 class Tracker:
-    def __init__(self, files: dict[str, Path], detector: Detector, held: HeldThings, live: bool) -> None:
+    def __init__(self, files: dict[str, Path], detector: Detector, held: HeldThings | None, live: bool) -> None:
         self._bodies, self._details = BodyNetworks(files), Details(files, held)
         self._search, self._motion = Search(detector, live), Motion()
         self._tracks: list[Track] = []
@@ -87,15 +88,24 @@ class Tracker:
             body = self._bodies.locate(frame.image, crop_for(track.box))
             if body and overlap(body.box, track.box)[0] > 0.4 and not self._owner(body):
                 self._update(frame, track, body)
+            elif colour_gap(track.colours, clothes(frame.image, track.box, None)) > 0.4:
+                track.vouched = False  # the box may have slid off them
             return
         body = self._bodies.locate(frame.image, track.body.next_crop) or self._body_in(frame, track.box)
         if body and track.unlikeness(body.box, clothes(frame.image, body.box, body), frame.time) < 1.1:
             self._update(frame, track, body)
-        elif track.vouched and colour_gap(track.colours, clothes(frame.image, track.box, track.body)) < 0.15:
-            track.drop_body()  # still there by their colours, as happens from behind
-            track.body_at = frame.time - BODILESS_EVERY_S / 2
+        elif self._still_there(frame, track):
+            track.drop_body()
+            track.body_at, track.vouched = frame.time - BODILESS_EVERY_S / 2, False
         else:
             track.lose()
+
+    def _still_there(self, frame: Frame, track: Track) -> bool:
+        """By their colours, for the body network often fails from behind. At the picture's side they have left."""
+        inside = np.abs(track.box[::2]).max() < half_size(frame.image.shape[1] / frame.image.shape[0])[0] - 0.01
+        return (
+            track.vouched and inside and colour_gap(track.colours, clothes(frame.image, track.box, track.body)) < 0.15
+        )
 
     def _update(self, frame: Frame, track: Track, body: Body) -> None:
         track.move_to(body.box, frame.time)
@@ -137,9 +147,15 @@ class Tracker:
                 track.vouched, track.doubts = True, 0
                 if track.body is None:
                     track.box = found[matched[track], :4] + np.tile(centre(track.box) - centre(then), 2)
+                    track.colours = clothes(frame.image, track.box, None)
             else:
                 track.doubts += 1
-                if track.body is None or not track.vouched or track.doubts >= 2:
+                if (
+                    track.body is None
+                    or not track.vouched
+                    or track.doubts >= 2
+                    or within_another(track, self._present())
+                ):
                     track.lose()
         for index, row in enumerate(found):
             box, taken = row[:4], [found[other, :4] for other in [*range(index), *matched.values()]]
@@ -200,9 +216,8 @@ class Tracker:
             if track.id or not (track.vouched or (track.body and track.body.presence > 0.95)):
                 continue
             others = [other.box for other in self._present() if other.id]
-            if any(
-                self._motion.moved_by_itself(track.box, old, others)
-                for old in (track.first_picture, self._motion.earlier)
-            ):
+            share = STIRRED if track.vouched and track.body else MOVED
+            pictures = (track.first_picture, self._motion.earlier)
+            if any(self._motion.moved_by_itself(track.box, earlier, others, share) for earlier in pictures):
                 track.id = next(self._ids)
                 self._search.found_someone()

@@ -77,6 +77,11 @@ def overlap(a: Floats, b: Floats) -> tuple[float, float]:
     return shared / (area(a) + area(b) - shared + 1e-12), shared / (area(a) + 1e-12)
 
 
+def within_another(track: Track, tracks: list[Track]) -> bool:
+    """A child in front of an adult, or landmarks that have settled on a part of someone."""
+    return any(other is not track and overlap(track.box, other.box)[1] > 0.8 for other in tracks)
+
+
 def same_body(a: Body, b: Body) -> bool:
     """Whether two sets of landmarks lie on one person."""
     heads = np.hypot(*(a.joints[pair(EAR)].mean(0) - b.joints[pair(EAR)].mean(0)))
@@ -92,7 +97,7 @@ def clothes(image: Image, box: Floats, body: Body | None) -> Floats:
     else:
         chest, side = centre(box) - (0, 0.15 * (box[3] - box[1])), 0.5 * min(box[2:] - box[:2])
     patch = upright(np.clip(chest, box[:2], box[2:]), side).cut(image, 16)
-    counts = cv2.calcHist([patch], [0, 1, 2], patch.any(2).view(np.uint8), [5, 5, 5], [0, 256] * 3).ravel()
+    counts = cv2.calcHist([patch], [0, 1, 2], patch.max(2), [5, 5, 5], [0, 256] * 3).ravel()
     return np.asarray(counts / max(counts.sum(), 1))
 
 

@@ -1,0 +1,1 @@
+"""Training episodes: captured and made-up motion, seen through virtual cameras."""

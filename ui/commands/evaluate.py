@@ -1,0 +1,45 @@
+"""`aizu evaluate`: how right the cues are on labelled clips."""
+
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ui.commands.faults import exit_on_fault, require_opencv
+
+
+def evaluate(
+    clips: Annotated[Path, typer.Argument(metavar="CLIPS", help="A folder with clips.csv, and perhaps people.json.")],
+    only: Annotated[
+        list[str] | None, typer.Option(metavar="PATTERN", help="Only files or subjects like this, such as 'kth*'.")
+    ] = None,
+    weights: Annotated[Path | None, typer.Option(metavar="DIR", help="Weights from `aizu train`.")] = None,
+    overlays: Annotated[
+        Path | None, typer.Option(metavar="DIR", file_okay=False, help="Write an overlay video of each mistake here.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="The figures as one JSON object.")] = False,
+) -> None:
+    """Measure precision, recall, wrong events, delay and tracking on labelled clips."""
+    with exit_on_fault(), redirect_stdout(sys.stderr):
+        require_opencv()
+        from rich.progress import track
+
+        from engine.cues.perception import SHIPPED_WEIGHTS, Perception
+        from engine.settings import load_settings
+        from engine.study import evaluation, trial
+        from ui.commands.figures import print_evaluation
+
+        chosen, references = trial.choose(clips, only or ["*"]), trial.read_references(clips)
+        here = [clip for clip in chosen if clip.path.is_file()]
+        if len(here) < len(chosen):
+            typer.secho(f"Warning: {len(chosen) - len(here)} listed clips are not in {clips}.", fg="yellow", err=True)
+        perception = Perception(load_settings().detector, weights or SHIPPED_WEIGHTS)
+        perception.load()
+        outcomes = [trial.try_clip(clip, perception, overlays) for clip in track(here, "Analysing clips")]
+        result = evaluation.evaluate(outcomes, references)
+    if as_json:
+        typer.echo(result.model_dump_json().encode())
+    else:
+        print_evaluation(result, overlays)

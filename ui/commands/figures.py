@@ -1,0 +1,53 @@
+"""An evaluation on a terminal, laid out as the paper's Table IV."""
+
+from pathlib import Path
+
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+
+from engine.cues.vocabulary import PAPER_CUES
+from engine.study.evaluation import ENOUGH_PEOPLE, Evaluation, Figures
+from engine.study.trial import overlay_file
+
+
+def print_evaluation(result: Evaluation, overlays: Path | None = None) -> None:
+    console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+    console.print(f"{result.clips} clips, {result.minutes:.1f} minutes", style="bold")
+    console.print(_cue_table(result))
+    console.print(f"* Fewer than {ENOUGH_PEOPLE} people: not yet validated.\n")
+    if result.mean_f1 is not None:
+        console.print(f"Mean F1 over the paper's cues that the clips hold: {result.mean_f1:.2f}")
+    console.print(f"Wrong events: {result.wrong_events}, or {result.wrong_per_minute:.2f} a minute")
+    if result.median_delay_s is not None:
+        console.print(f"Median delay from a gesture's onset to its event: {result.median_delay_s:.2f} s")
+    if tracking := result.tracking:
+        console.print(f"People tracked: {tracking.tracked} of {tracking.people}")
+        console.print(f"Boxes that are nobody: {tracking.nobody} of {tracking.boxes}")
+    if result.trained_on:
+        console.print(f"{result.trained_on} clips are marked train=yes: weights fitted to them flatter these figures.")
+    for mistake in result.mistakes:
+        what = f"false at {', '.join(f'{at:.1f}' for at in mistake.fired_at)} s" if mistake.fired_at else "missed"
+        video = f"  {overlay_file(overlays, mistake.file)}" if overlays else ""
+        console.print(f"{mistake.cue} {what}: {mistake.file}{video}")
+    if result.mistakes and not overlays:
+        console.print("Add --overlays DIR to get a video of each of these.")
+
+
+def _cue_table(result: Evaluation) -> Table:
+    figures = (Column(name, justify="right") for name in ("precision", "recall", "F1", "accuracy", "clips", "people"))
+    table = Table("Cue", *figures, box=box.SIMPLE_HEAD)
+    for cue in PAPER_CUES:
+        if cue in result.cues:
+            table.add_row(*_row(cue, result.cues[cue]))
+    if result.micro:
+        table.add_row(*_row("micro avg.", result.micro), end_section=True, style="bold")
+    for cue, own in result.cues.items():
+        if cue not in PAPER_CUES:
+            table.add_row(*_row(cue, own))
+    return table
+
+
+def _row(name: str, own: Figures) -> list[str]:
+    shares = [f"{share:.2f}" if own.clips else "-" for share in (own.precision, own.recall, own.f1)]
+    return [name + " *" * (own.people < ENOUGH_PEOPLE), *shares, f"{own.accuracy:.2f}", str(own.clips), str(own.people)]
