@@ -1,20 +1,29 @@
 import asyncio
+import json
+import shutil
 import threading
 import time
 from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx
 import pytest
+from playwright.sync_api import expect, sync_playwright
 from websockets.sync.client import connect
 
 from engine.build import open_station
 from engine.settings import Settings
+from engine.shop.folder import EXAMPLE_SHOPS
 from engine.station.station import Station
 from ui.access import Access
 from ui.commands.serve import listen
 from ui.server import create_server
+
+LAPTOP = {"width": 1366, "height": 768}
+
+expect.set_options(timeout=60_000)
 
 
 def wait_until(condition, timeout_s=30):
@@ -42,6 +51,9 @@ class Served:
 
     def proposals(self, state):
         return [proposal for proposal in self.http.get("/proposals").json() if proposal["state"] == state]
+
+    def ask(self, text):
+        return self.http.post("/simulate/speech", json={"text": text}).json()["proposal"]
 
     def state_of(self, part):
         return self.http.get("/health").json()[part]["state"]
@@ -73,10 +85,36 @@ def serving(access_host="127.0.0.1", password=None, **settings):
         thread.join()
 
 
+class ChatStandIn(BaseHTTPRequestHandler):
+    """An OpenAI-compatible server whose `answer` is the model's line, or an HTTP status."""
+
+    def do_POST(self):
+        self.server.asked.append(self.rfile.read(int(self.headers["Content-Length"])))
+        answer = self.server.answer
+        content = json.dumps({"text": answer, "intent": "social", "gesture": "bow"})
+        self.send_response(answer if isinstance(answer, int) else 200)
+        self.send_header("Content-Type", "application/json")
+        self.end_headers()
+        self.wfile.write(json.dumps({"choices": [{"message": {"content": content}}]}).encode())
+
+    def log_message(self, *_):
+        pass
+
+
 @pytest.fixture(scope="session")
-def shared_server():
-    with serving() as served:
-        wait_until(lambda: "loading" not in (served.state_of("vision"), served.state_of("voice")), 600)
+def model():
+    with ThreadingHTTPServer(("127.0.0.1", 0), ChatStandIn) as server:
+        server.url, server.answer, server.asked = f"http://127.0.0.1:{server.server_port}/v1", 503, []
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture(scope="session")
+def shared_server(tmp_path_factory):
+    shop = shutil.copytree(EXAMPLE_SHOPS["en"], tmp_path_factory.mktemp("shop"), dirs_exist_ok=True)
+    with serving(shop=shop, data_dir=tmp_path_factory.mktemp("data"), describer="none") as served:
+        wait_until(lambda: "loading" not in map(served.state_of, ("vision", "voice", "hearing")), 600)
         yield served
 
 
@@ -87,6 +125,8 @@ def served(shared_server):
     http.post("/stop")
     http.delete("/console/sample")
     http.post("/simulate/reset")
+    for question in http.get("/questions").json():
+        http.delete(f"/questions/{question['id']}")
     http.put("/mode", json={"mode": "supervised"})
     wait_until(lambda: not shared_server.station.simulator.sounding())
     shared_server.station.simulator.received.clear()
@@ -94,9 +134,14 @@ def served(shared_server):
 
 
 @pytest.fixture(scope="session")
-def locked(tmp_path_factory):
-    """A Japanese station with a password, as on a shop's network, whose detector is an empty folder."""
-    with serving("0.0.0.0", "open sesame", language="ja", detector=str(tmp_path_factory.mktemp("detector"))) as served:
+def locked(tmp_path_factory, model):
+    """A Japanese station with a password, as on a shop's network, whose detector is an empty folder.
+
+    It has a language model, but no shop and no hearing.
+    """
+    folders = {"detector": str(tmp_path_factory.mktemp("detector")), "data_dir": tmp_path_factory.mktemp("data")}
+    wording = {"llm": "openai", "llm_url": model.url, "openai_key": "dummy"}
+    with serving("0.0.0.0", "open sesame", language="ja", stt="none", **folders, **wording) as served:
         yield served
 
 
@@ -108,3 +153,49 @@ def until():
 @pytest.fixture(scope="session")
 def waving_clip(clips):
     return clips / "waved" / "mediapipe_two_wave.mp4"
+
+
+@pytest.fixture(scope="module")
+def launch():
+    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    if program is None:
+        pytest.skip("needs chromium on PATH")
+    with sync_playwright() as playwright:
+        yield lambda *flags: playwright.chromium.launch(executable_path=program, args=flags)
+
+
+@pytest.fixture(scope="module")
+def browser(launch):
+    """One with no camera."""
+    with launch("--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream=device-count=0") as browser:
+        yield browser
+
+
+@pytest.fixture
+def visit():
+    """Opens a tab, and fails the test if it meets a script error or asks another host for anything."""
+    pages, faults = [], []
+
+    def open_tab(browser, url, script=None, **options):
+        page = browser.new_page(viewport=LAPTOP, **options)
+        pages.append(page)
+        own = (url, url.replace("http", "ws"), "data:", "blob:")
+        page.on("pageerror", faults.append)
+        for kind in ("request", "websocket"):
+            page.on(kind, lambda request: request.url.startswith(own) or faults.append(request.url))
+        if script:
+            page.add_init_script(script)
+        page.goto(url)
+        return page
+
+    yield open_tab
+    for page in pages:
+        page.close()
+    assert faults == []
+
+
+@pytest.fixture
+def page(visit, browser, served):
+    page = visit(browser, served.url)
+    expect(page.locator("#notice")).to_contain_text("No camera was found")
+    return page

@@ -42,6 +42,19 @@ def test_speech_is_answered_and_reset_clears_it(served):
     assert served.http.get("/proposals").json() == []
 
 
+def test_an_unanswered_question_is_answered_once_and_for_all(served):
+    served.ask("Can I bring my parrot?")
+    (question,) = served.http.get("/questions").json()
+    assert (question["text"], question["times"]) == ("Can I bring my parrot?", 1)
+
+    teach = f"/questions/{question['id']}/answer"
+    assert served.http.post(teach, json={"answer": " "}).status_code == 422
+    assert served.http.post(teach, json={"answer": "Yes, on your shoulder."}).status_code == 204
+    assert served.http.post(teach, json={"answer": "No."}).status_code == 404
+    assert served.ask("Can I bring my parrot?")["text"] == "Yes, on your shoulder."
+    assert served.http.get("/questions").json() == []
+
+
 def test_reply_is_stateless(served):
     def reply(text):
         return served.http.post("/reply", json={"history": [{"role": "customer", "text": text}]}).json()
@@ -77,6 +90,10 @@ def test_events_carry_type_time_and_station(served):
         ("PUT", "/mode", {"mode": "wild"}, 422, "'supervised' or 'autonomous'"),
         ("POST", "/reply", {"history": [{"role": "clerk", "text": "Hi"}]}, 422, "clerk"),
         ("POST", "/proposals/987654/approve", {}, 404, "987654"),
+        ("POST", "/speech", {"text": "Hello", "person": 77}, 409, "77 is not in view"),
+        ("POST", "/speech", {"text": " "}, 422, "empty"),
+        ("POST", "/questions/987654/answer", {"answer": "Yes."}, 404, "987654"),
+        ("DELETE", "/questions/987654", {}, 404, "987654"),
         ("POST", "/cues", {}, 422, "video"),
     ],
 )
@@ -97,5 +114,6 @@ def test_the_contract_is_described(served):
     assert {f"{method} {path}" for path in paths for method in paths[path]} == {
         *("get /cues", "post /cues", "post /simulate/cue", "post /simulate/speech", "post /simulate/reset"),
         *("post /reply", "get /proposals", "post /proposals/{id}/approve", "post /proposals/{id}/reject"),
-        *("post /say", "get /mode", "put /mode", "post /stop", "get /health"),
+        *("post /say", "get /mode", "put /mode", "post /stop", "get /health", "post /speech"),
+        *("get /questions", "post /questions/{id}/answer", "delete /questions/{id}"),
     }

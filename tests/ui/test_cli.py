@@ -10,7 +10,9 @@ import pytest
 from typer.testing import CliRunner
 
 from engine.cues.clips import ClipCues
+from engine.settings import Settings
 from ui.cli import app
+from ui.commands.options import OPTIONS
 from ui.commands.tables import print_clip
 
 ROOT = Path(__file__).parents[2]
@@ -30,6 +32,10 @@ def test_help_loads_no_heavy_library():
     assert not loaded & {"av", "cv2", "fastapi", "gradio", "numpy", "torch"}
 
 
+def test_every_setting_but_the_keys_is_an_option():
+    assert OPTIONS.keys() == {name for name in Settings.model_fields if not name.endswith("_key")}
+
+
 def test_a_port_in_use_is_named():
     with socket.create_server(("127.0.0.1", 0)) as other:
         port = other.getsockname()[1]
@@ -41,6 +47,10 @@ def test_a_port_in_use_is_named():
     [
         (["serve", "--mode", "wild"], "'supervised' or 'autonomous'"),
         (["serve", "--source", "missing.mp4"], "missing.mp4"),
+        (["serve", "--port", "eighty"], "port"),
+        (["serve", "--shop", "nowhere"], "no folder 'nowhere'"),
+        (["serve", "--llm", "openai"], "server's address"),
+        (["doctor", "--stt", "parrot"], "'whisper', 'google' or 'none'"),
         (["serve", "--password", ""], "password"),
         (["cues", "missing.mp4", "--json"], "missing.mp4"),
         (["cues", "a.mp4", "b.mp4", "--overlay", "out.mp4"], "one video"),
@@ -52,7 +62,7 @@ def test_a_bad_option_is_named(arguments, cause):
     assert cause in refusal(*arguments)
 
 
-@pytest.mark.parametrize("arguments", [["serve"], ["cues", "visit.mp4"]])
+@pytest.mark.parametrize("arguments", [["serve"], ["doctor"], ["cues", "visit.mp4"]])
 def test_opencvs_system_libraries_are_named(arguments, monkeypatch):
     monkeypatch.setitem(sys.modules, "cv2", None)
     assert "libgl1 libglib2.0-0" in refusal(*arguments)
@@ -67,8 +77,9 @@ def test_a_password_is_generated_beyond_loopback(host, generated, monkeypatch):
     assert given == (re.findall(r"password: (\S{16})", output) if generated else [None])
 
 
-def test_app_py_serves_until_it_is_told_to_end():
+def test_app_py_serves_until_it_is_told_to_end(tmp_path):
     command = [sys.executable, "app.py", "--port", "0", "--mode", "autonomous", "--source", "none"]
+    command += ["--data-dir", str(tmp_path)]
     with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
         try:
             url = next(found[0] for line in process.stdout if (found := re.search(r"http://127\S+", line)))

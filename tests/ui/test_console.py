@@ -3,37 +3,15 @@
 import base64
 import io
 import json
-import shutil
 import wave
 
 import av
 import cv2
 import numpy as np
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from engine.cues.overlay import PANEL_PX, TROUGH
-
-LAPTOP = {"width": 1366, "height": 768}
-PATIENCE_MS = 60_000
-
-expect.set_options(timeout=PATIENCE_MS)
-
-
-@pytest.fixture(scope="module")
-def launch():
-    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-    if program is None:
-        pytest.skip("needs chromium on PATH")
-    with sync_playwright() as playwright:
-        yield lambda *flags: playwright.chromium.launch(executable_path=program, args=flags)
-
-
-@pytest.fixture(scope="module")
-def browser(launch):
-    """One with no camera."""
-    with launch("--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream=device-count=0") as browser:
-        yield browser
 
 
 @pytest.fixture(scope="module")
@@ -50,36 +28,6 @@ def webcam_browser(launch, waving_clip, tmp_path_factory):
     with launch(*flags, f"--use-file-for-fake-video-capture={path}") as browser:
         yield browser
     path.unlink()
-
-
-@pytest.fixture
-def visit():
-    """Opens a tab, and fails the test if it meets a script error or asks another host for anything."""
-    pages, faults = [], []
-
-    def open_tab(browser, url, script=None):
-        page = browser.new_page(viewport=LAPTOP)
-        pages.append(page)
-        own = (url, url.replace("http", "ws"), "data:", "blob:")
-        page.on("pageerror", faults.append)
-        for kind in ("request", "websocket"):
-            page.on(kind, lambda request: request.url.startswith(own) or faults.append(request.url))
-        if script:
-            page.add_init_script(script)
-        page.goto(url)
-        return page
-
-    yield open_tab
-    for page in pages:
-        page.close()
-    assert faults == []
-
-
-@pytest.fixture
-def page(visit, browser, served):
-    page = visit(browser, served.url)
-    expect(page.locator("#notice")).to_contain_text("No camera was found")
-    return page
 
 
 def bars_on(page):
@@ -127,7 +75,7 @@ def test_with_no_camera_one_click_plays_the_sample_visit(page):
 
     for width, height in [(1366, 768), (1366, 640), (1024, 768), (768, 1024)]:
         page.set_viewport_size({"width": width, "height": height})
-        for part in ("#stop", "#view", "#sample", ".proposal", "#say", "#sota", "#parts"):
+        for part in ("#stop", "#view", "#sample", ".proposal", "#microphone", "#heard", "#say", "#sota", "#parts"):
             expect(page.locator(part)).to_be_in_viewport(ratio=0.99, timeout=5000)
     expect(page.locator("#turns .cue").first).to_be_visible()
     expect(page.locator("#approve")).to_be_enabled()

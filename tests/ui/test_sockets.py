@@ -37,6 +37,18 @@ def test_a_frame_that_is_no_picture_ends_only_that_socket(served):
     assert served.state_of("vision") == "ok"
 
 
+def test_one_tab_supplies_the_microphone_and_a_broken_piece_ends_its_socket(served, until):
+    with served.socket("/console/microphone") as first:
+        first.send(bytes(1024))
+        until(lambda: served.state_of("microphone") == "ok")
+        with served.socket("/console/microphone") as watcher:
+            assert close_code(watcher) == 4000
+        with served.socket("/console/microphone?insist=true") as second:
+            assert close_code(first) == 4000
+            second.send(bytes(3))
+            assert close_code(second) == 1003
+
+
 def test_a_slow_viewer_skips_to_the_newest_picture_and_holds_nobody_up(served):
     with (
         served.socket("/console/camera?insist=true") as camera,

@@ -25,6 +25,7 @@ OPTIONS = {
     "llm_model": ("NAME", "The model's name on that server."),
     "prompt": ("NAME", "two_stage (default), or minimal for the paper's prompt."),
     "stt": ("NAME", "Speech to text: whisper (default), google or none."),
+    "whisper_model": ("MODEL", "A Whisper model, by hub name or folder."),
     "describer": ("NAME", "What names a shown item with no known barcode: local (default), gemini or none."),
     "voice": ("NAME", "local (default) or voicevox."),
     "voicevox_url": ("URL", "Default: http://127.0.0.1:50021."),

@@ -40,7 +40,7 @@ def mount_console(app: FastAPI, station: Station) -> None:
             "gestures": list(Gesture),
             "simulated": station.simulator is not None,
             "browser_microphone": settings.microphone == "browser" and settings.stt != "none",
-            "shop": settings.shop is not None,
+            "teachable": settings.shop is not None,
             "keep_words_days": settings.keep_words_days,
             "max_text_chars": MAX_TEXT_CHARS,
             "max_video_bytes": MAX_VIDEO_BYTES,

@@ -35,6 +35,7 @@ async def state(socket: WebSocket, station: TheStation, supply: TheSupply) -> No
                         "feed": supply.feed,
                         "microphone_supplied": supply.microphone is not None,
                         "people": [person.id for person in station.people()],
+                        "shop": station.shop.name,
                         "credit": station.voice_credit,
                         "alerts_taken_until": socket.app.state.alerts_taken_until,
                         "events": [event.as_json(station.settings.station) for event in events],

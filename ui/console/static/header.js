@@ -22,6 +22,7 @@ export function mount(panel) {
     }
     panel.querySelector("#show-questions").ariaExpanded = String(questions.open);
     write(panel.querySelector("#question-count"), String(questions.list.length || ""));
+    write(panel.querySelector("#shop"), station.shop);
     resume.hidden = !stopped;
     write(panel.querySelector("#alarm"), !connected ? t("link.lost") : stopped ? t("stop.stopped") : "");
   });

@@ -42,7 +42,7 @@ export function mount(panel) {
     const others = pending.length - Number(shownIsPending);
     const state = proposals().find(isShown)?.state ?? "expired";
     const note = over ? t("proposal.over", { state: t(`state.${state}`) }) : "";
-    const notes = [note, others && t("proposal.more", { count: others }), shown && !over && whyLocal(shown)];
+    const notes = [note, others && t("proposal.more", { count: others }), shown && !over && whyLocal({ fallback: shown.fallback })];
     write(find("proposal-note"), notes.filter(Boolean).join(" ") || t("proposal.hint"));
     approve.disabled = reject.disabled = !shownIsPending || deciding || performance.now() < lockedUntil;
     reject.hidden = over;

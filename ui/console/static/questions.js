@@ -18,7 +18,7 @@ export function mount(panel) {
   watch(() => {
     if (station.connected && loaded !== station.questionsVersion) load((loaded = station.questionsVersion));
     panel.querySelector("#questions").hidden = !questions.open;
-    const hint = setup.shop ? t("questions.hint", { days: setup.keep_words_days }) : t("questions.no_shop");
+    const hint = setup.teachable ? t("questions.hint", { days: setup.keep_words_days }) : t("questions.no_shop");
     write(panel.querySelector("#questions-hint"), questions.fault ?? hint);
     if (questions.open) show(list);
     else for (const item of [...list.children]) if (!item.querySelector(".answer").value) item.remove();
@@ -48,7 +48,7 @@ function row({ id, text }) {
   const field = (name, more) =>
     Object.assign(make("input", name), { type: "text", maxLength: setup.max_text_chars, ariaLabel: t(`questions.${name}`) }, more);
   const question = field("question", { value: text });
-  const answer = field("answer", { placeholder: t("questions.answer"), disabled: !setup.shop });
+  const answer = field("answer", { placeholder: t("questions.answer"), disabled: !setup.teachable });
   const [teach, erase] = [make("button", "primary teach", t("questions.teach")), make("button", "erase", t("questions.erase"))];
   const item = make("li", "", question, make("small", ""), answer, teach, erase);
   item.dataset.id = id;

@@ -10,7 +10,7 @@ export const clock = (secondsAgo) => new Date(Date.now() - secondsAgo * 1000).to
 // Why a proposal holds the local line and not the language model's, or "".
 export function whyLocal({ fallback, fallback_detail: detail }) {
   if (!fallback) return "";
-  const cause = fallback === "refused" ? t(`refusal.${detail}`) : detail;
+  const cause = detail && fallback === "refused" ? t(`refusal.${detail}`) : detail;
   return t("fallback.prefix", { reason: t(`fallback.${fallback}`) }) + (cause ? t("fallback.cause", { cause }) : "");
 }
 

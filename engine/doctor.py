@@ -1,0 +1,199 @@
+"""One real call to each part that the settings name. Nothing from the camera or the microphone is sent anywhere."""
+
+import asyncio
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import AsyncExitStack, closing
+from difflib import SequenceMatcher
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from engine import build
+from engine.cues.perception import Perception
+from engine.cues.vocabulary import Cue
+from engine.dialogue.history import Role, Turn
+from engine.dialogue.knowledge import Knowledge
+from engine.dialogue.reasons import Fallback
+from engine.dialogue.reply import reply
+from engine.errors import AizuError
+from engine.settings import Settings, SourceKind
+from engine.shop.shop import Shop
+from engine.speech.hearing import Hearing
+from engine.speech.microphone import Microphone
+from engine.speech.sound import RATE_HZ, Pcm, from_wav
+from engine.station.health import Condition, PartState, failure
+from engine.station.questions import Questions
+from engine.vision.cameras import Camera
+from engine.vision.frames import Frame, Image
+from robot.simulator import Simulator
+from robot.sota import Sota
+
+PATIENCE_S = 15.0  # for a device's first picture or sound
+SENTENCES = {"en": "Hello, what time do you close today?", "ja": "こんにちは、今日は何時まで開いていますか？"}
+LEAST_LIKENESS = 0.5
+
+
+class _NotTried(Exception):  # noqa: N818 - it is no error
+    """Its message says why."""
+
+
+class Doctor:
+    """Each check says what it saw, or raises."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._knowledge = Knowledge(Shop(settings.language))  # so that a faulty shop folder hides no other fault
+        self._spoken: bytes | None = None
+        self._checks: dict[str, Callable[[], str]] = {
+            "Shop": self._shop,
+            "Data folder": self._data_folder,
+            "Robot": lambda: asyncio.run(self._robot()),
+            "Camera": self._camera,
+            "Microphone": self._microphone,
+            "Wording model": lambda: asyncio.run(self._model()),
+            "Voice": self._voice,
+            "Transcription": self._hearing,
+            "Recognition": self._vision,
+            "Shown items": lambda: asyncio.run(self._items()),
+        }
+
+    @property
+    def parts(self) -> list[str]:
+        """In the order to try them: the shop sets the language, and transcription is tried on the voice."""
+        return list(self._checks)
+
+    def examine(self, part: str) -> Condition:
+        """Blocks. The state is ok, off (not tried) or failed, and there is always a detail."""
+        try:
+            return Condition(PartState.OK, self._checks[part]())
+        except _NotTried as reason:
+            return Condition(PartState.OFF, str(reason))
+        except Exception as error:  # noqa: BLE001 - the user is told, and the other parts are still tried
+            return failure(error)
+
+    def _shop(self) -> str:
+        if self._settings.shop is None:
+            raise _NotTried("None is given, so the robot knows no products. Name its folder with --shop.")
+        self._knowledge = Knowledge(shop := build.shop_of(self._settings))
+        notices = shop.current_notices(self._knowledge.today())
+        return f"{shop.name}. Products: {len(shop.products)}. FAQ: {len(shop.faq)}. Current notices: {len(notices)}."
+
+    def _data_folder(self) -> str:
+        folder = self._settings.data_dir.absolute()
+        try:
+            tempfile.TemporaryFile(dir=next(each for each in (folder, *folder.parents) if each.exists())).close()
+        except OSError as error:
+            raise AizuError(f"{folder} cannot be written: {error.strerror}. Choose another with --data-dir.") from error
+        questions = Questions(folder, self._settings.keep_words_days).current(time.time())
+        return f"{folder} can be written. Unanswered questions: {len(questions)}."
+
+    async def _robot(self) -> str:
+        async with AsyncExitStack() as stack:
+            address = self._settings.robot_address or ("127.0.0.1", (await stack.enter_async_context(Simulator())).port)
+            angles = await Sota(*address).check()
+        name = "The robot" if self._settings.robot_address else "The simulator"
+        return f"{name} reports {len(angles)} servos."
+
+    def _camera(self) -> str:
+        source = self._settings.source
+        kind = SourceKind.of(source)
+        if kind is SourceKind.BROWSER:
+            raise _NotTried("A browser supplies it. The console's Status shows whether it works.")
+        if kind in (SourceKind.NONE, SourceKind.SAMPLE):
+            raise _NotTried(f"The source is {source}.")
+        with closing(Camera(time.monotonic)) as camera:
+            camera.play(
+                int(source)
+                if kind is SourceKind.DEVICE
+                else Path(source).expanduser()
+                if kind is SourceKind.FILE
+                else source
+            )
+            _wait_for(lambda: camera.fault or camera.seen_at)
+            frame = camera.take(0)
+        if frame is None:
+            raise AizuError(camera.fault or f"No picture came in {PATIENCE_S:g} s. Check the camera and --source.")
+        return f"It gives pictures of {frame.image.shape[1]} x {frame.image.shape[0]}."
+
+    def _microphone(self) -> str:
+        if self._settings.stt == "none":
+            raise _NotTried("stt is none.")
+        if self._settings.microphone == "browser":
+            raise _NotTried("A browser supplies it. The console's Status shows whether it works.")
+        pieces: list[Pcm] = []
+        with closing(
+            Microphone(self._settings.microphone, time.monotonic, lambda _, pcm: pieces.append(pcm))
+        ) as device:
+            device.start()
+            _wait_for(lambda: device.fault or sum(map(len, pieces)) >= RATE_HZ)
+            fault = device.fault
+        if fault or not any(piece.any() for piece in pieces):
+            raise AizuError(
+                fault or "It gives only silence. Unmute it, and let this program use it in the system's settings."
+            )
+        return "It gives sound."
+
+    async def _model(self) -> str:
+        writer = build.writer_of(self._settings)
+        if writer is None:
+            raise _NotTried("llm is none: the shop's own phrases are used.")
+        began = time.monotonic()
+        wording = await writer.word(reply([Turn(Role.CUSTOMER, Cue.WAVED.token)], self._knowledge, (), seed=0))
+        if wording.fallback is Fallback.SLOW:
+            raise AizuError(f"{wording.detail} If it was still loading, try again. Otherwise choose a smaller one.")
+        if wording.fallback is Fallback.REFUSED:
+            raise AizuError(f"The guard refused its greeting ({wording.detail}). Choose a more capable --llm-model.")
+        if wording.fallback:
+            raise AizuError(wording.detail)
+        return f"It answered a wave in {time.monotonic() - began:.1f} s: {wording.line.text}"
+
+    def _voice(self) -> str:
+        language = self._knowledge.shop.language
+        voice = build.voice_of(self._settings, language)
+        self._spoken = voice.speak(SENTENCES[language])
+        credit = f" Credit: {voice.credit}" if voice.credit else ""
+        return f"It made {len(from_wav(self._spoken)) / RATE_HZ:.1f} s of speech.{credit}"
+
+    def _hearing(self) -> str:
+        transcriber = build.transcriber_of(self._settings, self._knowledge.desk)
+        if transcriber is None:
+            raise _NotTried("stt is none: staff can type what customers say.")
+        with closing(Hearing(transcriber, lambda _: None)) as hearing:
+            hearing.load()
+        if self._spoken is None:
+            return "It is ready, but there was no voice to try it on."
+        with closing(transcriber.begin()) as dictation:
+            dictation.add(from_wav(self._spoken))
+            heard = dictation.text()
+        said = SENTENCES[self._knowledge.shop.language]
+        if SequenceMatcher(None, said.casefold(), heard.casefold()).ratio() < LEAST_LIKENESS:
+            raise AizuError(f'It heard "{heard}" where the voice said "{said}". Check --stt and the language.')
+        return f"It heard the voice say: {heard}"
+
+    def _vision(self) -> str:
+        perception = Perception(self._settings.detector)
+        with closing(perception.tracker(live=False)) as tracker:
+            perception.reader().read(tracker.see(Frame(0.0, _drawn_ball())))
+        return "Its models load, and analysed a picture."
+
+    async def _items(self) -> str:
+        describer = build.describer_of(self._settings, self._knowledge.shop.language)
+        if describer is None:
+            raise _NotTried("describer is none: only barcodes are read.")
+        name = await describer.describe(_drawn_ball())
+        return f"It took a drawn ball for: {name}" if name else "It answered, with no name for a drawn ball."
+
+
+def _wait_for(condition: Callable[[], object]) -> None:
+    deadline = time.monotonic() + PATIENCE_S
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.05)
+
+
+def _drawn_ball() -> Image:
+    picture = np.full((240, 320, 3), 235, np.uint8)
+    cv2.circle(picture, (160, 120), 70, (30, 30, 210), cv2.FILLED, cv2.LINE_AA)
+    return picture

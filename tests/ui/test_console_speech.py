@@ -1,0 +1,132 @@
+"""Conversation through the console, in a real browser."""
+
+import re
+import wave
+from contextlib import closing
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from engine import build
+from engine.shop.desk import Desk
+from engine.speech.sound import RATE_HZ, from_wav, to_pcm
+from engine.speech.voices import local_voice
+from engine.station.station import Station
+
+FAKE_DEVICES = "--use-fake-device-for-media-stream"
+
+
+@pytest.fixture(scope="module")
+def asking_browser(launch, tmp_path_factory):
+    """One whose microphone asks a question every 20 seconds."""
+    question = from_wav(local_voice("en").speak("Where can I find the cough syrup?"))
+    path = tmp_path_factory.mktemp("microphone") / "question.wav"
+    with wave.open(str(path), "wb") as file:
+        file.setparams((1, 2, RATE_HZ, 0, "NONE", ""))
+        file.writeframes(to_pcm(np.pad(question, (3 * RATE_HZ, 15 * RATE_HZ))).tobytes())
+    with launch(FAKE_DEVICES, "--use-fake-ui-for-media-stream", f"--use-file-for-fake-audio-capture={path}") as browser:
+        yield browser
+
+
+def part(page, name):
+    return page.locator(f"#parts [data-part={name}] span")
+
+
+def test_a_spoken_question_is_answered_aloud(visit, asking_browser, served, until):
+    served.http.put("/mode", json={"mode": "autonomous"})
+    page = visit(asking_browser, served.url)
+    expect(page.locator("#turns .visitor .words").first).to_contain_text("cough syrup", ignore_case=True)
+    expect(page.locator("#turns .spoken").first).to_contain_text("aisle 3", ignore_case=True)
+
+    transcriber = build.transcriber_of(served.station.settings, Desk(served.station.shop))
+    transcriber.load()
+    with closing(transcriber.begin()) as dictation:
+        dictation.add(from_wav(served.received("play_wav")[0]))
+        assert re.search(r"syrup.*(3|three)", dictation.text().lower())
+
+
+def test_the_microphone_stays_with_the_camera_and_stays_off_once_turned_off(visit, asking_browser, served):
+    first = visit(asking_browser, served.url)
+    expect(first.locator("#microphone")).to_have_text("Turn mic off")
+    second = visit(asking_browser, served.url)
+    expect(part(second, "microphone")).to_have_text("Listening")
+    expect(second.locator("#microphone")).to_be_disabled()
+
+    second.click("#webcam")
+    expect(first.locator("#microphone")).to_have_text("Use this mic")
+    expect(second.locator("#microphone")).to_have_text("Turn mic off")
+    second.click("#microphone")
+    expect(part(first, "microphone")).to_have_text("Off")
+
+    second.reload()
+    expect(second.locator("#badge")).to_have_text("Live")
+    second.wait_for_timeout(1000)
+    assert part(second, "microphone").inner_text() == "Off"
+
+
+def test_declining_the_microphone_leaves_the_camera_working(visit, launch, served):
+    with launch(FAKE_DEVICES, "--deny-permission-prompts") as browser:
+        page = visit(browser, served.url, permissions=["camera"])
+        expect(page.locator("#faults")).to_contain_text("Microphone: It is blocked")
+        expect(page.locator("#badge")).to_have_text("Live")
+        expect(page.locator("#microphone")).to_have_text("Use this mic")
+
+
+def test_a_typed_medical_question_calls_staff_on_every_tab_until_one_goes(page, visit, browser, served):
+    page.fill("#heard-text", "Which painkiller should I <b>take</b>?")
+    page.press("#heard-text", "Enter")
+    expect(page.locator("#turns .visitor")).to_contain_text("typed by staff")
+    expect(page.locator("#line")).to_have_value(served.station.shop.referral)
+    expect(page.locator("#heard-text")).to_be_empty()
+
+    later = visit(browser, served.url)
+    expect(later.locator("#alert")).to_contain_text("Which painkiller should I <b>take</b>?")
+    later.click("#alert-take")
+    expect(page.locator("#alert")).to_be_hidden()
+    served.ask("How many tablets should I take?")
+    expect(page.locator("#alert li")).to_have_text([re.compile("How many tablets")])
+
+
+def test_staff_teach_an_answer_while_more_questions_arrive(page, served):
+    served.ask("Do you sharpen <i>skates</i>?")
+    expect(page.locator("#question-count")).to_have_text("1")
+    page.click("#show-questions")
+    row = page.locator("#question-list li").first
+    expect(row.locator(".question")).to_have_value("Do you sharpen <i>skates</i>?")
+    row.locator(".question").fill("Do you sharpen skates?")
+    row.locator(".answer").fill("Yes, on Mondays.")
+
+    served.ask("Is there a swimming pool?")
+    expect(page.locator("#question-list li")).to_have_count(2)
+    page.keyboard.press("Enter")
+    expect(page.locator("#question-list .question")).to_have_count(1)
+    assert served.ask("Do you sharpen skates?")["text"] == "Yes, on Mondays."
+    page.click("#question-list .erase")
+    expect(page.locator("#questions .empty")).to_be_visible()
+
+
+def test_the_voices_credit_is_shown(page, monkeypatch):
+    monkeypatch.setattr(Station, "voice_credit", "VOICEVOX:ずんだもん")
+    expect(page.locator("#credit")).to_have_text("VOICEVOX:ずんだもん")
+    expect(page.locator("#credit")).to_be_in_viewport(ratio=0.99)
+
+
+def test_a_japanese_operator_sees_why_the_models_line_was_not_used(visit, browser, locked, model):
+    page = visit(browser, locked.url, extra_http_headers={"Authorization": "Bearer open sesame"})
+
+    def wave_answered_with(answer):
+        model.answer = answer
+        page.request.post(f"{locked.url}/simulate/reset")
+        page.request.post(f"{locked.url}/simulate/cue", data={"cue": "waved"})
+
+    wave_answered_with("こんにちは！今日はシャンプーが100円です。")
+    expect(page.locator("#turns .fallback")).to_contain_text("お店の資料にない")
+    wave_answered_with(429)
+    expect(page.locator("#turns .fallback")).to_contain_text("429")
+    expect(page.locator("#proposal-note")).to_contain_text("定型のセリフ")
+    expect(part(page, "model")).to_have_text("動いていません")
+    wave_answered_with("ようこそ！")
+    expect(page.locator("#turns .sota")).to_contain_text("言語モデルの文")
+    expect(part(page, "model")).to_have_text("準備完了")
+    expect(page.locator("#microphone")).to_be_hidden()

@@ -1,0 +1,74 @@
+import re
+import socket
+
+import pytest
+from typer.testing import CliRunner
+
+from engine.doctor import Doctor
+from engine.settings import Settings
+from engine.shop.folder import EXAMPLE_SHOPS
+from engine.station.health import PartState
+from ui.cli import app
+
+
+@pytest.fixture
+def closed_port():
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield held.getsockname()[1]
+
+
+def examine(*arguments):
+    result = CliRunner().invoke(app, ["doctor", "--describer", "none", *map(str, arguments)], catch_exceptions=False)
+    rows = re.findall(r"^(\S.*?)  +(ok|not tried|FAULT) +(.*)$", result.stdout, re.MULTILINE)
+    return result.exit_code, {part: f"{mark}: {detail}" for part, mark, detail in rows}
+
+
+def test_a_sound_station_passes_with_one_call_to_its_model(tmp_path, model):
+    model.answer, model.asked = "Hello, and welcome!", []
+    wording = ["--llm", "openai", "--llm-url", model.url]
+    status, found = examine("--shop", EXAMPLE_SHOPS["en"], "--data-dir", tmp_path / "new", *wording)
+    assert status == 0
+    assert {part for part in found if not found[part].startswith("ok")} == {"Camera", "Microphone", "Shown items"}
+    assert "Hello, and welcome!" in found["Wording model"]
+    assert "what time" in found["Transcription"].lower()
+    assert len(model.asked) == 1
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_every_fault_is_named_in_one_run(tmp_path, model, closed_port):
+    model.answer = 401
+    (tmp_path / "shop.toml").write_text("name = ")
+    (tmp_path / "camera.mp4").write_text("not a video")
+    status, found = examine(
+        *("--shop", tmp_path, "--source", tmp_path / "camera.mp4", "--detector", tmp_path, "--language", "ja"),
+        *("--data-dir", tmp_path / "shop.toml" / "data", "--robot", f"127.0.0.1:{closed_port}", "--stt", "none"),
+        *("--llm", "openai", "--llm-url", model.url),
+        *("--voice", "voicevox", "--voicevox-url", f"http://127.0.0.1:{closed_port}"),
+    )
+    causes = {
+        "Shop": "shop.toml",
+        "Data folder": "--data-dir",
+        "Robot": "Start RobotController",
+        "Camera": "camera.mp4",
+        "Wording model": "Check the key",
+        "Voice": "VOICEVOX",
+        "Recognition": tmp_path.name,
+    }
+    assert status == 1
+    assert {part for part in found if found[part].startswith("FAULT")} == causes.keys()
+    assert all(cause in found[part] for part, cause in causes.items())
+
+
+def test_a_key_in_the_environment_calls_no_service(monkeypatch, model):
+    model.asked = []
+    for name in ("GEMINI_API_KEY", "OPENAI_API_KEY"):
+        monkeypatch.setenv(name, "dummy")
+    for name in ("GOOGLE_GEMINI_BASE_URL", "OPENAI_BASE_URL"):
+        monkeypatch.setenv(name, model.url)
+    assert Doctor(Settings()).examine("Wording model").state is PartState.OFF
+    assert model.asked == []
+
+
+def test_a_camera_is_asked_for_one_picture(waving_clip):
+    assert "pictures of" in Doctor(Settings(source=str(waving_clip))).examine("Camera").detail
