@@ -22,7 +22,8 @@ _COUNTERS = "円|えん|番|階|割|倍|時(?!的)|%|パーセント|日|錠"
 _KANJI_NUMBER = re.compile(rf"(?!一番(?!通路|の|棚))[\d〇一二三四五六七八九十百千万]+(?={_COUNTERS})")
 _PLACE_GRAMMAR = re.compile(
     r"\b(?:at|in|on|to|towards?|near|by|the|your|our|very|far|number|no|next(?= to)|beside|inside)\b"
-    r"|\b(?<!\d )(?:section|department|corner|display)$|(?<=\d)(?:st|nd|rd|th)|[#.番目のり]|(?<![\da-z])(?:コーナー|売り?場)"
+    r"|\b(?<!\d )(?:section|department|corner|display)$|(?<=\d)(?:st|nd|rd|th)"
+    r"|[#.番目のり]|(?<![\da-z])(?:コーナー|売り?場)"
 )
 
 

@@ -126,6 +126,11 @@ def _fit(
     spoken = {index for phrase in phrases for index in phrase}
     noted = sentence.held_by(_label(product.note).keys) & spoken
     stray = spoken - named - noted - sentence.optional
+    stray |= {
+        index
+        for index in telling
+        if _is_prefix(sentence, index) and not any(index + 1 in hit.run and index in hit.run for hit in own)
+    }
     rare = any(is_rare(sentence.words[index]) for index in telling)
     grades = [_grade(sentence, own, label, telling, rare) for label in labels]
     identified, whole, head = max(grades)
@@ -146,6 +151,13 @@ def _fit(
     sure = heard_well and not stray
     explained = len((named | noted) & sentence.content - sentence.optional) * 2 + bool(exact & sentence.optional)
     return _Fit(sure, explained, telling <= exact, whole, head), frozenset(spoken | (named if not spoken else set()))
+
+
+def _is_prefix(sentence: Sentence, index: int) -> bool:
+    """A lone kanji that makes one word with the next: 歯ブラシ is not 歯間ブラシ."""
+    word = sentence.words[index]
+    lone = len(word.text) == 1 and word.lemma in sentence.meanings.things
+    return lone and index + 1 in sentence.content - sentence.optional and not sentence.between(index, index + 1)
 
 
 def _grade(

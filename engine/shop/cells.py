@@ -15,7 +15,7 @@ _EXCEL_EPOCH = date(1899, 12, 30)
 def read_price(cell: str, currency: str) -> str:
     """A bare number gets the shop's currency. Words, such as "2 for $5", stay as they are."""
     text = unicodedata.normalize("NFKC", cell).replace("\\", "¥").lstrip("'")  # Shift JIS keeps ¥ in the place of \
-    if re.match(r"[$£€¥]?[-−][$£€¥]?\d|[=#]", text):
+    if re.match(r"[$£€¥]?[-−][$£€¥]?\d|[=#]|-?inf(inity)?$|[\d.]+e[-+]\d+$", text, re.IGNORECASE):
         raise ValueError(f'"{cell}" is not a price.')
     if not (match := _PRICE.fullmatch(text)):
         return text

@@ -50,7 +50,15 @@ class Desk:
             or answer_products(question, self._wording)
             or self._wording.answer(Kind.UNKNOWN, "unknown")
         )
-        return self._refer(question, Concern.ADVICE) if answer.unanswered and is_personal(question) else answer
+        if not answer.unanswered:
+            return answer
+        if is_personal(question):
+            return self._refer(question, Concern.ADVICE)
+        if question.shopping or answer.is_guess or topics(question.text) or says("offers", question.text):
+            return answer
+        # No list holds every ailment, so what is not understood at all points to the pharmacist too.
+        aside = self._wording.say("if_medical") + (self.shop.referral or self._wording.say("pharmacist"))
+        return Answer.of(Kind.UNKNOWN, self._wording.join([answer.line.text or "", aside]), answer.facts)
 
     def by_barcode(self, code: str) -> Answer | None:
         """Names the product, with its price. None when the shop does not list the code."""

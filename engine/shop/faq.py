@@ -10,7 +10,7 @@ from engine.shop.lexicon import patterns
 from engine.shop.sentence import Sentence
 from engine.shop.shop import Faq
 from engine.shop.slips import Slips
-from engine.shop.words import plain
+from engine.shop.words import is_rare, plain
 
 _YES_OR_NO = re.compile(
     r"(?:yes|no|sure|of course)[,.!]+ *(?:(?:and|but) )?|(?:はい|いいえ|ええ)[、。！]", re.IGNORECASE
@@ -92,7 +92,8 @@ def _score(
         fits = len(stray - topical - goods) <= 3 and len((stray - topical) & in_phrase - goods) <= 1
     else:
         cut = any(stray.intersection(phrase) and asked.intersection(phrase) for phrase in sentence.phrases)
-        by_question = share >= 0.5 and len(stray) < len(asked) + (share == 1) and (not cut or len(asked) > 1)
+        telling = len(asked) > 1 or any(is_rare(sentence.words[index]) for index in asked)
+        by_question = share >= 0.5 and len(stray) < len(asked | answered) + (share == 1) and (telling or not cut)
         by_answer = not stray and (bool(touched) or len(content) > 1 or (bool(asked) and share > 0.3))
         fits = bool(asked and by_question and raised.keys() <= touched) or bool(content and by_answer)
     if not fits:

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from collections.abc import Callable
 from datetime import date
 from difflib import get_close_matches
@@ -139,7 +140,9 @@ def _notice(row: Row, day_first: bool | None) -> Notice:
 
 def _phrase(row: Row, topics: set[str]) -> tuple[str, Line]:
     def one_of(column: str, choices: set[str]) -> str:
-        if (name := re.sub("[- ]", "_", row[column].strip("[]").lower())) not in choices:
+        if (
+            name := re.sub("[- ]", "_", unicodedata.normalize("NFKC", row[column]).strip("[].").lower())
+        ) not in choices:
             raise ValueError(f'"{row[column]}" is no {column}. Use one of: {", ".join(sorted(choices))}.')
         return name
 

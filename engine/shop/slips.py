@@ -22,7 +22,7 @@ _LOAN_KANA = {
     "ティ": "チ",
     "ディ": "ジ",
 }
-_CODE = re.compile(r".*\d.*|[b-hj-z]|a{2,}")  # 単3 is not 単4, nor vitamin B vitamin D
+_CODE = re.compile(r".*\d.*|[b-hj-wyz]|a{2,}")  # 単3 is not 単4, nor vitamin B vitamin D
 
 
 class Slips:
@@ -56,7 +56,9 @@ class Slips:
                 ):
                     yield key, sure
         if len(words) == 1 and words[0].text == heard and not heard.isascii():  # ポカリ for ポカリスエット
-            yield from ((key, True) for key in self._katakana if key.startswith(heard) and len(key) > len(heard) + 1)
+            yield from (
+                (key, True) for key in self._katakana if len(key) > len(heard) + 1 and _is_short_for(heard, key)
+            )
 
     def _alike(self, sound: str) -> Iterator[tuple[int, str]]:
         reach = 2 if len(sound) > 6 else 1
@@ -64,6 +66,10 @@ class Slips:
             choices = self._sounds.get(length, [])
             for other, distance, _ in process.extract(sound, choices, scorer=Levenshtein.distance, score_cutoff=reach):
                 yield from ((int(distance), key) for key in self._keys[other])
+
+
+def _is_short_for(heard: str, key: str) -> bool:
+    return key.startswith(heard) or (len(heard) > 3 and key.endswith(heard))
 
 
 def _judge(heard: str, sound: str, distance: int, likeness: float, odd: bool, words: int) -> bool | None:

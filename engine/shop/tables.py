@@ -17,7 +17,9 @@ MAX_FILE_MB = 30
 MAX_ROWS = 100_000
 MAX_CELL_CHARACTERS = 1000
 _HEADER_WITHIN_ROWS = 20
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp932", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "cp932", "cp1252"]
+_PASTED = re.compile(r"\x1b\[[\d;]*m|[\0-\x08\x0e-\x1b\u200b\ufeff]|</?(?:b|i|p|br|em|strong)>|\*\*|^```\w*$")
+_TOTALS = {"total", "subtotal", "合計", "小計"}
 _BLANKS = {"-", "–", "—", "ー", "－", "n/a", "#n/a", "na", "null", "none", "nan", "なし"}
 
 Columns = Mapping[str, Sequence[str]]  # each column's name, and other headings that it goes by
@@ -46,10 +48,11 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    text = from_bytes(read_bytes(path), cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False).best()
+    readings = from_bytes(read_bytes(path), cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False)
+    text = min(readings, key=lambda reading: "utf_8" not in reading.could_be_from_charset, default=None)
     if text is None:
         raise ShopError(f"{path.name} is not text in a known encoding. Save it as UTF-8.")
-    return str(text).lstrip("\ufeff")
+    return unicodedata.normalize("NFC", str(text)).lstrip("\ufeff").replace("\xa0", " ")
 
 
 def read_table(path: Path, columns: Columns, required: Collection[str]) -> list[Row]:
@@ -85,6 +88,8 @@ def _rows(top: Row, header: list[str], grid: Iterator[list[str]], required: Coll
             raise row.fault('it has more cells than the header. Put text that holds the separator in "quotes".')
         if not any(row.cells.values()) or all(_heading(cell) == name for name, cell in row.cells.items()):
             continue
+        if _heading(cells[0]) in _TOTALS:
+            continue
         if empty := next((name for name in required if not row[name]), None):
             raise row.fault(f"the {empty} is empty.")
         if max(map(len, row.cells.values())) > MAX_CELL_CHARACTERS:
@@ -96,7 +101,7 @@ def _rows(top: Row, header: list[str], grid: Iterator[list[str]], required: Coll
 
 
 def _sheets(path: Path) -> Iterator[Iterator[list[str]]]:
-    workbook = CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(path)))
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(path)), load_merged_cells=False)
     for name in workbook.sheet_names:
         rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
         yield ([f"{cell:.15g}" if isinstance(cell, float) else str(cell) for cell in row] for row in rows)
@@ -129,5 +134,5 @@ def _heading(cell: str) -> str:
 
 
 def _tidy(cell: str) -> str:
-    text = " ".join(re.sub("[\u200b\ufeff\x1a]", "", unicodedata.normalize("NFC", cell)).split())
+    text = " ".join(_PASTED.sub("", unicodedata.normalize("NFC", cell).replace("&nbsp;", " ")).split())
     return "" if text.casefold() in _BLANKS else text

@@ -1,0 +1,97 @@
+from dataclasses import replace
+from datetime import date
+
+import pytest
+
+from engine.shop.answers import Kind
+from engine.shop.desk import Desk
+from engine.shop.shop import Faq, Product, Shop
+
+
+@pytest.mark.parametrize(
+    ("language", "questions", "said"),
+    [
+        ("en", ["Where is the headache medicine?"], "Aisle 3"),
+        ("en", ["Got any band-aids?"], "Adhesive Bandages in Aisle 4, for $3.49"),
+        ("en", ["how much is the I be profen"], "$6.49"),
+        ("en", ["Not the shampoo, the conditioner. How much?"], "$5.79"),
+        ("en", ["Where is the shampoo?", "Thanks", "How much is it?"], "$5.49"),
+        ("en", ["How much is the umbrella?", "And the tissues?"], "$1.89"),
+        ("en", ["Where is the toothpaste?", "How much is the kids one?"], "$2.59"),
+        ("en", ["Do you have Dove shampoo?", "Yes"], "Shampoo in Aisle 1"),
+        ("en", ["Are the bandages waterproof?"], "Waterproof"),
+        ("en", ["Where is the toilet?"], "restroom"),
+        ("en", ["When do you shut?"], "9 pm"),
+        ("en", ["Is the hand cream on sale?"], "20% off"),
+        ("en", ["What's your name?"], "I'm Sota"),
+        ("en", ["How much is this?"], "Which product"),
+        ("ja", ["ばんそうこうはどこですか"], "4番通路"),
+        ("ja", ["イブプロヘンはいくら"], "698円"),
+        ("ja", ["シャンプーはどこ", "いくら？"], "598円"),
+        ("ja", ["何時までやってますか"], "夜9時"),
+    ],
+)
+def test_a_question_gets_the_shops_fact(desks, ask, language, questions, said):
+    assert said in ask(desks[language], *questions).line.text
+
+
+@pytest.mark.parametrize(
+    ("language", "questions"),
+    [
+        ("en", ["Where is the foot cream?"]),
+        ("en", ["How much is vitamin B?"]),
+        ("en", ["How much is dog shampoo?"]),
+        ("en", ["Do you sell contact lenses?"]),
+        ("en", ["What time does the bank open?"]),
+        ("en", ["Where is the shampoo?", "Do you have perfume?", "How much is it?"]),
+        ("ja", ["単4電池はいくら"]),
+        ("ja", ["アイスクリームはありますか"]),
+    ],
+)
+def test_a_near_miss_gets_no_other_products_fact(desks, ask, language, questions):
+    answer = ask(desks[language], *questions)
+    assert answer.unanswered
+    assert not any(character.isdigit() for character in answer.line.text.replace("単3", ""))
+
+
+@pytest.mark.parametrize(
+    "question", ["Which should I take?", "Can I take ibuprofen with warfarin?", "My baby has a fever", "頭が痛いです"]
+)
+def test_a_medical_question_is_referred_in_the_shops_words_and_with_no_shop(desks, ask, question):
+    assert ask(desks["en"], question).line.text == desks["en"].shop.referral
+    answer = ask(Desk(Shop("en")), question)
+    assert answer.calls_staff
+    assert "pharmacist" in answer.line.text
+
+
+def test_a_follow_up_about_a_medicine_is_referred(desks, ask):
+    assert ask(desks["en"], "Where is the ibuprofen?", "Can I have two?").kind is Kind.MEDICAL
+
+
+def test_a_yes_that_was_meant_for_another_question_is_dropped(desks, ask):
+    assert ask(desks["en"], "Can I pay with bitcoin?").line.text.startswith("We take")
+
+
+def test_an_offer_is_told_only_while_it_runs(desks, ask):
+    assert "20%" not in ask(desks["en"], "Any deals?", today=date(2040, 1, 1)).line.text
+
+
+def test_a_question_that_staff_have_answered_is_known(desks, ask):
+    shop = replace(desks["en"].shop, faq=(Faq("Do you sell perfume?", "Not any more."),))
+    assert ask(Desk(shop), "Have you got any perfumes?").line.text == "Not any more."
+
+
+def test_many_products_give_a_short_choice_and_one_among_them_is_found(ask):
+    desk = Desk(Shop("en", products=tuple(Product(f"Soap No. {n}", price=f"${n}") for n in range(1, 500))))
+    assert ask(desk, "How much is soap?").kind is Kind.CHOICE
+    assert ask(desk, "How much is soap no. 321?").line.text.endswith("$321.")
+
+
+def test_a_note_that_gives_a_dose_is_not_read_out(ask):
+    desk = Desk(Shop("en", products=(Product("Zinc", location="Aisle 2", note="Take 2 daily"),)))
+    assert "daily" not in ask(desk, "Tell me about zinc").line.text
+
+
+def test_a_barcode_gives_its_product_with_or_without_a_leading_zero(desks):
+    assert "$6.49" in desks["en"].by_barcode("02000000000015").line.text
+    assert desks["en"].by_barcode("123") is None

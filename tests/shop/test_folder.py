@@ -1,0 +1,83 @@
+from datetime import date, datetime
+
+import pytest
+from openpyxl import Workbook
+
+from engine.shop.folder import load_shop
+from engine.shop.shop import Notice, Product, ShopError
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(name, content, language="en"):
+        (tmp_path / "shop.toml").write_text(f'name = "Test"\nlanguage = "{language}"\n')
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return load_shop(tmp_path)
+
+    return load
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "name,price\nCrème Brûlée Soap,4.50\n",
+        "name,price\r\nCrème Brûlée Soap,4.5\r\n".encode("cp1252"),
+        "name\tprice\r\nCrème Brûlée Soap\t4.50\r\n".encode("utf-16"),
+        "\ufeffOur products\n\n Price ;NAME\n4,50;Crème Brûlée Soap\n;\n",
+        "name,price\nCrème Brûlée Soap,4.50\nTotal,4.50",
+    ],
+)
+def test_a_table_is_read_however_it_was_saved(load, content):
+    assert load("products.csv", content).products == (Product("Crème Brûlée Soap", price="4.50"),)
+
+
+def test_utf8_is_never_taken_for_another_encoding(load):
+    assert load("products.csv", "name\nMoë Lâdü-Diçnülî\n").products[0].name == "Moë Lâdü-Diçnülî"
+
+
+def test_japanese_excel_is_read(load):
+    shop = load("products.csv", '商品名,価格\r\n①髙～石鹸,"\\1,280"\r\n'.encode("cp932"), "ja")
+    assert shop.products == (Product("①髙～石鹸", price="1,280円"),)
+
+
+def test_a_workbook_keeps_its_barcodes_and_dates(load, tmp_path):
+    tables = {
+        "products": [["name", "price", "barcode"], ["Soap", 4.5, 4901234567894]],
+        "notices": [["text", "until"], ["Sale", datetime(2030, 3, 4)]],
+    }
+    for name, rows in tables.items():
+        workbook = Workbook()
+        for row in rows:
+            workbook.active.append(row)
+        workbook.save(tmp_path / f"{name}.xlsx")
+    shop = load("faq.csv", "")
+    assert shop.products == (Product("Soap", price="4.50", barcodes=("4901234567894",)),)
+    assert shop.notices == (Notice("Sale", last_day=date(2030, 3, 4)),)
+
+
+@pytest.mark.parametrize("day", ["2030/3/24", "24.03.2030", "3/24/2030", "24 March 2030", "令和12年3月24日", "47566"])
+def test_a_date_is_read_in_any_clear_spelling(load, day):
+    assert load("notices.csv", f"text,from\nSale,{day}").notices[0].first_day == date(2030, 3, 24)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("products.csv", "name,price\nSoap,1\n,2", "products.csv, row 3: the name is empty"),
+        ("products.csv", "name,price\nSoap,1,280", "row 2: it has more cells"),
+        ("products.csv", "name,price\nSoap,1.280", "row 2: the price .* two ways"),
+        ("products.csv", "name,barcode\nSoap,4.90123E+12", "row 2: the barcode .* lost its digits"),
+        ("products.csv", "name,barcode\nSoap,12\nGel,12", 'row 3: .* also that of "Soap"'),
+        ("products.csv", 'name\n"Soap\nGel', "row 2: a quotation mark"),
+        ("products.csv", "thing,cost\nSoap,1", "no header row with name"),
+        ("products.xlsx", "not a workbook", "products.xlsx is not a workbook"),
+        ("notices.csv", "text,until\nSale,01/02/2030", "row 2: the date .* two ways"),
+        ("notices.csv", "text,until\nSale,March 5", "row 2: .* not a whole date"),
+        ("phrases.csv", "cue,text\nwavd,Hi", 'row 2: "wavd" is no cue'),
+        ("shop.toml", 'name = "A"\nlanguage = "fr"', "shop.toml: language"),
+        ("shop.toml", 'name = "A"\nlanguage = "en"\nreferal = "x"', 'Did you mean "referral"'),
+    ],
+)
+def test_a_fault_names_the_file_the_row_and_the_cause(load, name, content, message):
+    with pytest.raises(ShopError, match=message):
+        load(name, content)
