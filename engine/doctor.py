@@ -53,11 +53,11 @@ class Doctor:
             "Robot": lambda: asyncio.run(self._robot()),
             "Camera": self._camera,
             "Microphone": self._microphone,
-            "Wording model": lambda: asyncio.run(self._model()),
+            "Wording": lambda: asyncio.run(self._model()),
             "Voice": self._voice,
-            "Transcription": self._hearing,
+            "Hearing": self._hearing,
             "Recognition": self._vision,
-            "Shown items": lambda: asyncio.run(self._items()),
+            "Items": lambda: asyncio.run(self._items()),
         }
 
     @property
@@ -130,10 +130,10 @@ class Doctor:
             device.start()
             _wait_for(lambda: device.fault or sum(map(len, pieces)) >= RATE_HZ)
             fault = device.fault
-        if fault or not any(piece.any() for piece in pieces):
-            raise AizuError(
-                fault or "It gives only silence. Unmute it, and let this program use it in the system's settings."
-            )
+        if fault:
+            raise AizuError(f"{fault} Another can be named with --microphone.")
+        if not any(piece.any() for piece in pieces):
+            raise AizuError("It gives only silence. Unmute it, and allow its use in the system's privacy settings.")
         return "It gives sound."
 
     async def _model(self) -> str:

@@ -29,9 +29,9 @@ def test_a_sound_station_passes_with_one_call_to_its_model(tmp_path, model):
     wording = ["--llm", "openai", "--llm-url", model.url]
     status, found = examine("--shop", EXAMPLE_SHOPS["en"], "--data-dir", tmp_path / "new", *wording)
     assert status == 0
-    assert {part for part in found if not found[part].startswith("ok")} == {"Camera", "Microphone", "Shown items"}
-    assert "Hello, and welcome!" in found["Wording model"]
-    assert "what time" in found["Transcription"].lower()
+    assert {part for part in found if not found[part].startswith("ok")} == {"Camera", "Microphone", "Items"}
+    assert "Hello, and welcome!" in found["Wording"]
+    assert "what time" in found["Hearing"].lower()
     assert len(model.asked) == 1
     assert list(tmp_path.iterdir()) == []
 
@@ -51,7 +51,7 @@ def test_every_fault_is_named_in_one_run(tmp_path, model, closed_port):
         "Data folder": "--data-dir",
         "Robot": "Start RobotController",
         "Camera": "camera.mp4",
-        "Wording model": "Check the key",
+        "Wording": "Check the key",
         "Voice": "VOICEVOX",
         "Recognition": tmp_path.name,
     }
@@ -66,7 +66,7 @@ def test_a_key_in_the_environment_calls_no_service(monkeypatch, model):
         monkeypatch.setenv(name, "dummy")
     for name in ("GOOGLE_GEMINI_BASE_URL", "OPENAI_BASE_URL"):
         monkeypatch.setenv(name, model.url)
-    assert Doctor(Settings()).examine("Wording model").state is PartState.OFF
+    assert Doctor(Settings()).examine("Wording").state is PartState.OFF
     assert model.asked == []
 
 

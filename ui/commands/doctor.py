@@ -21,7 +21,7 @@ def doctor(**options: str | None) -> None:
     for part in examiner.parts:
         condition = examiner.examine(part)
         mark, colour = MARKS[condition.state]
-        typer.echo(f"{part:<15}{typer.style(f'{mark:<11}', colour)}{condition.detail}")
+        typer.echo(f"{part:<13}{typer.style(f'{mark:<11}', colour)}{condition.detail}")
         if condition.state == "failed":
             faulty.append(part)
     typer.echo(f"\nTo mend: {', '.join(faulty)}." if faulty else "\nNo fault was found.")

@@ -9,9 +9,11 @@ const rows = new WeakMap(); // a turn that changes is a new object, and so gets 
 export function mount(panel) {
   const list = panel.querySelector("#turns");
   let following = true; // until the operator scrolls back
+  let size; // turning a tablet scrolls the list too, before the observer hears of it
+  const sizeNow = () => `${list.clientWidth} ${list.clientHeight}`;
   const follow = () => following && (list.scrollTop = list.scrollHeight);
-  list.onscroll = () => (following = list.scrollHeight - list.scrollTop - list.clientHeight < 40);
-  new ResizeObserver(follow).observe(list);
+  list.onscroll = () => size === sizeNow() && (following = list.scrollHeight - list.scrollTop - list.clientHeight < 40);
+  new ResizeObserver(() => ((size = sizeNow()), follow())).observe(list);
   watch(() => showTurns(list) && follow());
   watch(() => (panel.querySelector("#listening").hidden = !(station.customerSpeaks && station.health.microphone.state === "ok")));
   mountTyping(panel);
