@@ -94,7 +94,12 @@ def _score(
         cut = any(stray.intersection(phrase) and asked.intersection(phrase) for phrase in sentence.phrases)
         telling = len(asked) > 1 or any(is_rare(sentence.words[index]) for index in asked)
         by_question = share >= 0.5 and len(stray) < len(asked | answered) + (share == 1) and (telling or not cut)
-        by_answer = not stray and (bool(touched) or len(content) > 1 or (bool(asked) and share > 0.3))
+        by_question &= entry.topics <= raised.keys() or telling or share > 0.5  # selling batteries is not recycling
+        rare = any(is_rare(sentence.words[index]) for index in answered)
+        by_answer = not stray and (
+            bool(touched) or rare or len(sentence.phrases) > 1 or bool(asked and answered - asked)
+        )
+        by_answer |= not stray and bool(asked) and share > 0.3 and not entry.topics
         fits = bool(asked and by_question and raised.keys() <= touched) or bool(content and by_answer)
     if not fits:
         return None

@@ -101,9 +101,9 @@ def _rows(top: Row, header: list[str], grid: Iterator[list[str]], required: Coll
 
 
 def _sheets(path: Path) -> Iterator[Iterator[list[str]]]:
-    workbook = CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(path)), load_merged_cells=False)
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(path)))
     for name in workbook.sheet_names:
-        rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        rows = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
         yield ([f"{cell:.15g}" if isinstance(cell, float) else str(cell) for cell in row] for row in rows)
 
 

@@ -8,10 +8,10 @@ from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
-import Stemmer
+import Stemmer  # type: ignore[import-not-found]
 from spellchecker import SpellChecker
-from sudachipy import Dictionary, SplitMode, Tokenizer
-from text_to_num import alpha2digit
+from sudachipy import Dictionary, SplitMode, Tokenizer  # type: ignore[import-untyped]
+from text_to_num import alpha2digit  # type: ignore[import-untyped]
 
 from engine.shop.lexicon import asset
 
