@@ -44,6 +44,10 @@ def test_robot_addresses(robot, address):
         ('robot = "sota:x"', "robot is wrong"),
         ('robot = "tcp://sota"', "HOST:PORT"),
         ('extra_cues = ["dancing"]', "extra_cues is wrong"),
+        ('shop = "nowhere"', "no folder 'nowhere'"),
+        ('data_dir = "aizu.toml"', "data_dir is wrong"),
+        ('llm = "OpenAI"', "llm_url is wrong.*address"),
+        ('llm_url = "localhost:11434"', "http://"),
         ("prot = 1", "no setting called prot"),
         ("port = ", "aizu.toml"),
     ],
@@ -54,5 +58,6 @@ def test_a_wrong_setting_is_named(toml, text, cause):
         load_settings()
 
 
-def test_a_cameras_password_is_not_printed():
-    assert "secret" not in repr(load_settings(source="rtsp://me:secret@camera/live"))
+def test_passwords_and_keys_are_not_printed():
+    settings = load_settings(source="rtsp://me:secret@camera/live", gemini_key="secret", openai_key="secret")
+    assert "secret" not in repr(settings)

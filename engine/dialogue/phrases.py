@@ -72,6 +72,11 @@ class Phrasebook:
         lines = [*chain(*self._lines.values()), *self._sequels.values()]
         return [line.text for line in lines if line.text and ITEM_BLANK not in line.text]
 
+    def is_guess(self, text: str) -> bool:
+        """Whether it is one of the phrases that name a shown item by its looks."""
+        frames = [(line.text or "").partition(ITEM_BLANK) for line in self._lines[Topic.ITEM_NAMED]]
+        return any(text.startswith(before) and text.endswith(after) for before, _, after in frames)
+
     def word(self, plan: Plan, recent: Sequence[str | None], random: Random) -> Line:
         """A phrase that is not among the `recent` texts (oldest first), or else the one used longest ago."""
         used_at = {text: index for index, text in enumerate(recent)}

@@ -25,7 +25,7 @@ def reply(history: Sequence[Turn], knowledge: Knowledge, extra_cues: Collection[
                 conversation.answered(Remark.UNKNOWN, Plan(Remark.UNKNOWN, SILENCE.intent))
             elif choice := _choose(conversation, unanswered):
                 conversation.answered(*choice)
-            conversation.voiced(turn.text)
+            conversation.voiced(turn.text, guess=knowledge.phrases.is_guess(turn.text))
             unanswered = []
     choice = _choose(conversation, unanswered)
     if choice is None:

@@ -32,7 +32,7 @@ def asks_yes_or_no(line: str) -> bool:
 
 
 def verdict_of(trigger: Cue | Remark, words: str) -> Verdict | None:
-    if trigger in (Remark.FILLER, Remark.THANKS) and _YES.search(_plain(words)):
+    if trigger is Remark.FILLER and _YES.search(_plain(words)):
         return Verdict.YES
     return _VERDICTS.get(trigger)
 

@@ -70,8 +70,14 @@ def _parsed(answer: str) -> _Answer:
 def _guarded(answer: _Answer, brief: Brief) -> Line:
     if not (answer.text and answer.text.strip()):
         raise WordingError(Fallback.EMPTY, "The model's answer was empty.")
+    if brief.plan and brief.plan.answer and _letters(answer.text) == _letters(brief.history[-1].words):
+        raise WordingError(Fallback.EMPTY, "The model only repeated the question.")  # as small ones do
     text = guard.check(answer.text, brief.desk, brief.context, brief.today)
     if isinstance(text, guard.Refusal):
         raise WordingError(Fallback.REFUSED, text.value)
     intent = _INTENTS.get(str(answer.intent).lower(), brief.local.intent)
     return Line(intent, text, _GESTURES.get(str(answer.gesture).lower(), brief.local.gesture))
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"\W", "", text).casefold()

@@ -20,7 +20,7 @@ def likeliest(visits: Iterable[Visit], now: float) -> Visit | None:
     """Of those seen within earshot."""
 
     def apparent_distance_m(visit: Visit) -> float:
-        gesturing = any(visit.since(cue, now) < GESTURING_S for cue in _WITH_SPEECH)
+        gesturing = _gesturing(visit, now)
         signs_m = FACING_M * _facing(visit, now) + IN_TALK_M * _in_talk(visit, now) + GESTURING_M * gesturing
         return visit.distance_m - signs_m
 
@@ -31,7 +31,11 @@ def likeliest(visits: Iterable[Visit], now: float) -> Visit | None:
 def addresses_the_robot(visit: Visit, now: float) -> bool:
     if visit.since(Cue.USER_USER, now) < GESTURING_S and visit.faced_at < visit.seen_at:
         return False
-    return _facing(visit, now) or _in_talk(visit, now)
+    return _facing(visit, now) or _in_talk(visit, now) or _gesturing(visit, now)
+
+
+def _gesturing(visit: Visit, now: float) -> bool:
+    return any(visit.since(cue, now) < GESTURING_S for cue in _WITH_SPEECH)
 
 
 def _facing(visit: Visit, now: float) -> bool:

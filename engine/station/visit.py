@@ -7,7 +7,7 @@ from engine.cues.readings import ScoredPerson
 from engine.cues.vocabulary import Cue
 from engine.dialogue.conversation import FAREWELL, Conversation
 from engine.dialogue.phrases import Plan
-from engine.station.proposal import Proposal, State
+from engine.station.proposal import OPERATOR, Proposal, State
 
 UNSEEN = 0  # the person who is heard but not seen; the tracker counts from 1
 
@@ -86,7 +86,8 @@ class Visit:
             # A companion's greeting that was withdrawn early, as when the companion left, leaves them their own turn.
             withdrawn = proposal.state is State.EXPIRED and now < proposal.expires_at
             self.greeting = None if withdrawn and not theirs else proposal
-        if proposal.text and proposal.state is State.SPOKEN and (theirs or self.greeting is proposal):
+        for_all = proposal.trigger == OPERATOR and self.present and self.attending(now)
+        if proposal.text and proposal.state is State.SPOKEN and (theirs or for_all or self.greeting is proposal):
             self.conversation.voiced(proposal.text, to_them=theirs, guess=proposal.id == self.guess_id)
             self.voiced_at = now
 

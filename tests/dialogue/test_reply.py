@@ -9,7 +9,8 @@ from engine.dialogue.knowledge import Knowledge
 from engine.dialogue.phrases import Phrasebook, Topic
 from engine.dialogue.remarks import Remark, classify
 from engine.dialogue.reply import reply
-from engine.dialogue.verdicts import Verdict
+from engine.dialogue.verdicts import Verdict, asks_yes_or_no
+from engine.shop.folder import EXAMPLE_SHOPS, load_shop
 from engine.shop.shop import Shop
 
 ENGLISH = Knowledge(Shop("en"))
@@ -101,3 +102,34 @@ def test_every_topic_has_phrases(language):
     phrases = Phrasebook(Shop(language))
     topics = [*Cue, *Topic, *Verdict, Remark.HELLO, Remark.THANKS, Remark.UNKNOWN]
     assert [topic for topic in topics if not phrases.intents(topic)] == []
+
+
+@pytest.mark.parametrize(
+    ("line", "closed"),
+    [
+        ("Welcome! Can I help you?", True),
+        ("I don't know. Or do you mean Shampoo?", True),
+        ("何かお探しですか？", True),
+        ("お手伝いしましょうか。", True),
+        ("Mint or strawberry?", False),
+        ("Which product do you mean?", False),
+        ("Curious about me? Take a good look!", False),
+        ("何をお探しですか？", False),
+    ],
+)
+def test_which_lines_a_nod_can_answer(line, closed):
+    assert asks_yes_or_no(line) == closed
+
+
+def test_a_nod_and_a_head_shake_answer_the_last_question():
+    asked = ("[touched_belongings]", ">Looking for something?")
+    assert "Tell me what it is" in answer(*asked, "[nodded]").text
+    assert answer(*asked, "[shook_head]").intent == "social"
+
+
+def test_it_is_neither_a_guess_at_a_shown_item_nor_a_product_from_before():
+    store = Knowledge(load_shop(EXAMPLE_SHOPS["en"]))
+    asked = ("Where is the shampoo?", ">In Aisle 1.")
+    shown = ("[showed_item]", ">That looks like a toothbrush to me. Thanks for showing me!")
+    assert "$5.49" in answer(*asked, "How much is it?", knowledge=store).text
+    assert "$" not in answer(*asked, *shown, "How much is it?", knowledge=store).text

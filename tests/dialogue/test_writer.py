@@ -84,6 +84,7 @@ def test_only_the_speakable_words_are_kept(model, says):
     [
         ({"says": ""}, "empty", "empty"),
         ({"says": line(" ")}, "empty", "empty"),
+        ({"says": line("where is the shampoo")}, "empty", "repeated"),
         ({"fault": "hollow"}, "empty", "empty"),
         ({"fault": "blocked"}, "blocked", ""),
         ({"fault": "blocked_prompt"}, "blocked", ""),

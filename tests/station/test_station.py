@@ -5,8 +5,10 @@ import asyncio
 import pytest
 
 from engine.cues.vocabulary import Cue
+from engine.dialogue.knowledge import Knowledge
 from engine.errors import AizuError, ModelError
 from engine.settings import Mode
+from engine.shop.folder import EXAMPLE_SHOPS, load_shop
 from engine.station import feed
 from engine.station.events import HealthChanged, VisitEnded
 from engine.vision import cameras
@@ -125,3 +127,25 @@ async def test_the_sample_plays_without_the_vision_models_and_hands_the_camera_b
         station.use_source("sample")
         await until(lambda: station.source == "browser")
         assert [(line.trigger, line.state) for line in station.proposals()] == [("waved", "expired")]
+
+
+@on_a_loop
+async def test_the_example_shop_is_known_only_while_the_sample_plays(rig, monkeypatch):
+    monkeypatch.setattr(feed, "sample_visit", lambda: [Scene(step / 10, 1.0, ()) for step in range(5)])
+    rig.sample, rig.vision.cue = Knowledge(load_shop(EXAMPLE_SHOPS["en"])), Cue.TOUCHED_BELONGINGS
+    async with rig.running() as station:
+        station.use_source("sample")
+        await until(station.proposals)
+        assert station.proposals()[0].text in [notice.text for notice in rig.sample.shop.notices]
+        assert "$" not in (await station.simulate_speech(1, "How much is the shampoo?")).text
+        await until(lambda: station.source == "browser")
+        assert "$" not in (await station.type_speech(None, "How much is the shampoo?")).text
+
+
+@on_a_loop
+async def test_the_voice_is_warmed_and_given_the_known_phrases_before_anyone_comes(rig):
+    async with rig.running() as station:
+        await until(lambda: station.health().voice.state == "ok")
+        ahead = list(rig.voice.prepared)
+        assert rig.voice.warmed
+        assert (await station.simulate_cue(1, Cue.APPROACHED)).text in ahead[:10]

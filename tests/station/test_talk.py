@@ -166,6 +166,15 @@ def test_a_nod_long_after_a_question_or_after_an_open_one_is_only_a_nod(supervis
     assert supervised.proposals[-1].text in supervised.phrases("nodded")
 
 
+def test_a_nod_answers_a_question_that_staff_had_the_robot_ask(supervised):
+    visitor = supervised.enters()
+    supervised.core.say("Can I help you?", None, 0)
+    supervised.wait(2.5)
+    visitor.does("nodded")
+    supervised.wait(0.2)
+    assert supervised.proposals[-1].text in supervised.phrases("yes")
+
+
 def test_someone_who_said_no_is_left_alone_until_they_turn_to_the_robot(new_shop):
     shop = new_shop(DRUGSTORE, mode="supervised")
     visitor = shop.enters()
@@ -225,9 +234,9 @@ def test_a_shop_can_word_its_own_i_dont_know(new_shop, language, question):
 
 
 def test_a_nod_takes_up_the_product_that_the_robot_asked_about(store):
-    assert "mean Hand Cream?" in store.core.simulate_speech(1, "How much is the shaving cream?", 0).text
+    assert "mean Toothbrush?" in store.core.simulate_speech(1, "How much is the electric toothbrush?", 0).text
     store.wait(3)
-    assert "$4.29" in store.core.simulate_cue(1, Cue.NODDED, store.now).text
+    assert "$1.99" in store.core.simulate_cue(1, Cue.NODDED, store.now).text
 
 
 def test_a_draft_is_neither_listed_nor_voiced_until_it_is_worded(new_shop):
