@@ -26,7 +26,8 @@ def customer_says(text: str, language: Language, speaker: int = 0) -> Sound:
         samples, rate_hz = _english_speaker(speaker % 2)(text)
     else:
         speed, pitch = _JAPANESE[speaker % 2]
-        samples, rate_hz = pyopenjtalk.tts(text, speed=speed, half_tone=pitch)
+        loud, rate_hz = pyopenjtalk.tts(text, speed=speed, half_tone=pitch)
+        samples = loud.astype(np.float32)
     sound = resample_poly(samples, RATE_HZ, rate_hz)
     last = np.flatnonzero(np.abs(sound) > 0.02 * np.abs(sound).max())[-1]
     return at_level(sound[:last])
@@ -38,7 +39,7 @@ def _english_speaker(number: int) -> PiperSynthesiser:
 
 
 def at_level(sound: Sound, below_speech_db: float = 0.0) -> Sound:
-    return (sound * (SPEECH_RMS * 10 ** (-below_speech_db / 20) / sound.std())).astype(np.float32)
+    return np.asarray(sound * (SPEECH_RMS * 10 ** (-below_speech_db / 20) / sound.std()), np.float32)
 
 
 def silence(seconds: float) -> Sound:

@@ -19,6 +19,7 @@ _USUAL_DELAY_S = 0.3
 _CLEAR_PEAK = 8.0  # in standard deviations of the correlation
 _WINDOW, _HOP = 512, 256
 _TAPS = 8  # hops of the room that are subtracted; the rest of its tail is masked
+_MEMORY_S = 1.0
 _FADE = 0.75  # of the echo's power, each hop
 _LEAK = 0.08  # the share of the echo's power that subtracting may leave behind
 _ABOVE_USUAL = 6.0
@@ -81,12 +82,19 @@ def _whitened(sound: Sound) -> Sound:
 def _subtract(sound: Sound, played: Sound) -> Sound:
     heard, source = (stft(each, nperseg=_WINDOW)[2] for each in (sound, played))  # frequency × time
     taps = sliding_window_view(np.pad(source, ((0, 0), (_TAPS - 1, 0))), _TAPS, axis=1)  # frequency × time × tap
+    age_s = np.arange(heard.shape[1], dtype=np.float32)[::-1] * _HOP / RATE_HZ
+    # The loudspeaker's clock is not the microphone's, so the strongest taps may drift, and the past counts for less.
+    taps = np.concatenate([taps, taps[..., -3:] * age_s[:, None]], axis=2)
+    recency = np.exp(-age_s / _MEMORY_S)
     rest = heard
     for _ in range(3):  # least squares, each time giving less weight to the moments when somebody else is heard
         power = np.abs(rest) ** 2
-        weighted = (taps.conj() / (power + 0.1 * power.mean(1, keepdims=True) + 1e-14)[..., None]).transpose(0, 2, 1)
+        weights = recency / (power + 0.1 * power.mean(1, keepdims=True) + 1e-14)
+        weighted = (taps.conj() * weights[..., None]).transpose(0, 2, 1)
         gram = weighted @ taps
-        ridge = (1e-4 * np.trace(gram, axis1=1, axis2=2).real + 1e-9)[:, None, None] * np.eye(_TAPS)
+        ridge = (1e-4 * np.trace(gram, axis1=1, axis2=2).real + 1e-9)[:, None, None] * np.eye(
+            taps.shape[2], dtype=np.float32
+        )
         rest = heard - (taps @ np.linalg.solve(gram + ridge, weighted @ heard[..., None]))[..., 0]
     return np.asarray(istft(rest * _mask(np.abs(rest) ** 2, np.abs(heard - rest) ** 2))[1][: len(sound)], np.float32)
 

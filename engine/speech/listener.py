@@ -27,6 +27,7 @@ _CLOSING_PAUSE_S = 0.45  # shorter cuts in at commas; longer is dead air
 _OPEN_PAUSE_S = 0.9  # after words that do not sound finished
 _UNFINISHED = (",", "、", "...", "…", "-")
 _CHECK_EVERY_S = 1.0  # how long somebody talks over the robot before their words are looked at
+_SHORTEST_OBJECTION_S = 0.25  # less is a scrap of echo
 _LONGEST_S = 15.0
 
 
@@ -133,7 +134,8 @@ class Listener:
         overlapped = [line for line in self._sound.lines if line.start < utterance.end and utterance.start < line.end]
         if not has_words(utterance.text) or any(repeats(utterance.text, line.text) for line in overlapped):
             return False
-        return not (is_backchannel(utterance.text) and self._robot_is_talking(utterance.read_to))
+        slight = is_backchannel(utterance.text) or utterance.read_to - utterance.start < _SHORTEST_OBJECTION_S * RATE_HZ
+        return not (slight and self._robot_is_talking(utterance.read_to))
 
     def _robot_is_talking(self, position: int) -> bool:
         return any(line.start <= position < line.end for line in self._sound.lines)

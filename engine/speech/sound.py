@@ -15,7 +15,7 @@ Sound = NDArray[np.float32]
 
 
 def from_pcm(pcm: Pcm) -> Sound:
-    return pcm.astype(np.float32) / FULL_SCALE
+    return (pcm / FULL_SCALE).astype(np.float32)
 
 
 def to_pcm(sound: Sound) -> Pcm:

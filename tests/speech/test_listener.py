@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.signal import resample
 
 from benchmarks.shop_sounds import at_level, customer_says, music, shop_noise, silence, ventilation
 from engine.speech.heard import SpeechBegan, SpeechEnded, Transcript
@@ -45,8 +46,14 @@ def test_the_robots_own_voice_never_reaches_the_transcriber(room, scripted, voic
     assert shop.run().events == []
 
 
-def test_nor_does_a_distorting_loudspeaker_make_a_turn(room, whispers, voices):
-    shop = room(whispers["en"], 12).robot_says(1, LONG_LINE["en"], voices["en"], loudspeaker=lambda s: np.tanh(6 * s))
+@pytest.mark.parametrize(
+    "loudspeaker",
+    [lambda sound: np.tanh(6 * sound), lambda sound: resample(sound, round(len(sound) * 1.0001))],
+    ids=["distorting", "slow clock"],
+)
+def test_nor_does_a_poor_loudspeaker_in_a_noisy_shop_make_a_turn(room, whispers, voices, loudspeaker):
+    shop = room(whispers["en"], 12).add(0, shop_noise(12, "en"))
+    shop.robot_says(1, LONG_LINE["en"], voices["en"], loudspeaker=loudspeaker)
     assert (shop.run().turns, shop.interruptions) == ([], [])
 
 
