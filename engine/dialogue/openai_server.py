@@ -75,4 +75,4 @@ class OpenAiResponder:
             messages=[{"role": "system", "content": prompt.system}, {"role": "user", "content": prompt.user}],
             **extras,
         )
-        return response.http_response.content
+        return bytes(response.http_response.content)

@@ -7,7 +7,7 @@ The vision thread and the robot's task report back to that loop, so the core nee
 import asyncio
 import time
 from collections import deque
-from collections.abc import AsyncIterator, Coroutine, Sequence
+from collections.abc import AsyncIterator, Sequence
 from contextlib import AbstractContextManager, asynccontextmanager
 
 from engine.cues.readings import CueEvent, ScoredPerson
@@ -21,7 +21,7 @@ from engine.station.broadcast import Broadcast
 from engine.station.core import Core
 from engine.station.ears import Ears
 from engine.station.equipment import Equipment
-from engine.station.errands import Errand, Look, Note, Rehearse, Word
+from engine.station.errands import Errand
 from engine.station.events import Event, HealthChanged, ProposalChanged, QuestionsChanged, SourceChanged
 from engine.station.feed import Parts
 from engine.station.health import Condition, Health, Part
@@ -30,6 +30,7 @@ from engine.station.looking import Looker
 from engine.station.performer import Performer
 from engine.station.proposal import Proposal, State
 from engine.station.questions import DAY_S, Question
+from engine.station.runner import Runner
 from engine.station.teaching import Teaching
 from engine.station.warmup import Warmup
 from engine.station.wording import Wordsmith
@@ -49,7 +50,6 @@ class Station:
         self._events: Broadcast[Event] = Broadcast(EVENT_BACKLOG)
         self._recent: deque[Event] = deque(maxlen=EVENT_BACKLOG)
         self._conditions: dict[Part, Condition] = {}
-        self._tasks: set[asyncio.Task[None]] = set()
         self._core = Core(settings, equipment.knowledge, self._emit, self._order)
         self._models = Warmup(self.perception.load)
         self._voice = Warmup(self._warm_voice)
@@ -57,6 +57,7 @@ class Station:
         self._wordsmith = Wordsmith(equipment.writer, equipment.voice)
         self._looker = Looker(self._core.proposer, equipment.describer, self.now)
         self._teaching = Teaching(settings, equipment.knowledge, lambda: self._emit(QuestionsChanged(self.now())))
+        self._runner = Runner(self._core.proposer, self._wordsmith, self._looker, self._teaching, self.now)
         self._performer = Performer(self._core, equipment.voice, self._voice, equipment.robot, self._ears, self.now)
         self._live = LiveView(
             settings.source, self._core, Parts(self.perception, self._models, self._voice, self.now), self._emit
@@ -68,16 +69,13 @@ class Station:
         """Serves at once, while the models load behind it. Leaves the robot silent and at rest."""
         self._live.start()
         for part in (self._models, self._voice, self._ears, self._teaching, self._performer):
-            self._start(part.run())
-        self._start(self._keep_time())
+            self._runner.start(part.run())
+        self._runner.start(self._keep_time())
         try:
             yield
         finally:
             self._core.stop(self.now())
-            self._wordsmith.close()
-            for task in self._tasks:
-                task.cancel()
-            await asyncio.wait(self._tasks)
+            await self._runner.close()
             await asyncio.gather(self._performer.retire(), self._live.close())
 
     def now(self) -> float:
@@ -244,24 +242,7 @@ class Station:
             self._choose_shop()
 
     def _order(self, errand: Errand) -> None:
-        match errand:
-            case Word():
-                self._start(self._word(errand))
-            case Rehearse():
-                self._wordsmith.rehearse(errand.brief)
-            case Look():
-                self._start(self._looker.look(errand, self._live.crops))
-            case Note():
-                self._start(self._teaching.note(errand.text))
-
-    def _start(self, job: Coroutine[None, None, None]) -> None:
-        task = asyncio.create_task(job)
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
-
-    async def _word(self, errand: Word) -> None:
-        wording = await self._wordsmith.word_live(errand.brief)
-        self._core.proposer.worded(errand.proposal_id, wording, self.now())
+        self._runner.run(errand, self._live.crops)
 
     async def _listed(self, outcome: Proposal | Reason) -> Proposal | Reason:
         """Waits for a draft to be worded or withdrawn."""

@@ -1,0 +1,49 @@
+"""Runs the core's errands, and the station's other tasks, on the event loop."""
+
+import asyncio
+from collections.abc import Callable, Coroutine
+
+from engine.items.crops import RecentCrops
+from engine.station.errands import Errand, Look, Note, Rehearse, Word
+from engine.station.looking import Looker
+from engine.station.proposer import Proposer
+from engine.station.teaching import Teaching
+from engine.station.wording import Wordsmith
+
+
+class Runner:
+    def __init__(
+        self, proposer: Proposer, wordsmith: Wordsmith, looker: Looker, teaching: Teaching, clock: Callable[[], float]
+    ) -> None:
+        self._proposer = proposer
+        self._wordsmith = wordsmith
+        self._looker = looker
+        self._teaching = teaching
+        self._clock = clock
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    def run(self, errand: Errand, crops: RecentCrops) -> None:
+        match errand:
+            case Word():
+                self.start(self._word(errand))
+            case Rehearse():
+                self._wordsmith.rehearse(errand.brief)
+            case Look():
+                self.start(self._looker.look(errand, crops))
+            case Note():
+                self.start(self._teaching.note(errand.text))
+
+    def start(self, job: Coroutine[None, None, None]) -> None:
+        task = asyncio.create_task(job)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    async def close(self) -> None:
+        self._wordsmith.close()
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.wait(self._tasks)
+
+    async def _word(self, errand: Word) -> None:
+        wording = await self._wordsmith.word_live(errand.brief)
+        self._proposer.worded(errand.proposal_id, wording, self._clock())
