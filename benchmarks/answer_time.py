@@ -1,6 +1,6 @@
 """How soon the robot answers: the real station against a plain cascade, with vision running.
 
-    python -m benchmarks.answer_time VIDEO [--questions 4] [--languages en ja]
+    python -m benchmarks.answer_time VIDEO [--questions 3] [--languages en ja]
 
 VIDEO should show people. It loops through the station's own vision at its real speed. Its people are not passed on
 to the dialogue, where their greetings would queue ahead of the answers that are being timed.
@@ -120,8 +120,9 @@ class Bench:
         await asyncio.sleep(0.15)
 
     async def _sounded_since(self, start: float) -> float:
+        deadline = time.monotonic() + GIVE_UP_S
         while not (delays := [moment - start for moment in self._sounded_at if moment > start]):
-            if time.monotonic() - start > GIVE_UP_S:
+            if time.monotonic() > deadline:
                 return float("inf")
             await asyncio.sleep(0.02)
         return delays[0]
@@ -177,7 +178,7 @@ async def measure(video: Path, language: Language, count: int, table: Table) -> 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("video", type=Path)
-    parser.add_argument("--questions", type=int, default=4, help="in each language; each is asked clean and noisy")
+    parser.add_argument("--questions", type=int, default=3, help="in each language; each is asked clean and noisy")
     parser.add_argument("--languages", nargs="+", choices=list(SHOPS), default=list(SHOPS))
     arguments = parser.parse_args()
     results = Table(
