@@ -29,13 +29,13 @@ def customer_says(text: str, language: Language, speaker: int = 0) -> Sound:
         loud, rate_hz = pyopenjtalk.tts(text, speed=speed, half_tone=pitch)
         samples = loud.astype(np.float32)
     sound = resample_poly(samples, RATE_HZ, rate_hz)
-    last = np.flatnonzero(np.abs(sound) > 0.02 * np.abs(sound).max())[-1]
-    return at_level(sound[:last])
+    audible = np.flatnonzero(np.abs(sound) > 0.02 * np.abs(sound).max())
+    return at_level(sound[max(0, audible[0] - RATE_HZ // 10) : audible[-1]])  # room for a soft first consonant
 
 
 @cache
 def _english_speaker(number: int) -> PiperSynthesiser:
-    return PiperSynthesiser(weights=_ENGLISH[number])
+    return PiperSynthesiser(weights=_ENGLISH[number], repeatable=True)
 
 
 def at_level(sound: Sound, below_speech_db: float = 0.0) -> Sound:

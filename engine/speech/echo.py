@@ -19,10 +19,11 @@ _USUAL_DELAY_S = 0.3
 _CLEAR_PEAK = 8.0  # in standard deviations of the correlation
 _WINDOW, _HOP = 512, 256
 _TAPS = 8  # hops of the room that are subtracted; the rest of its tail is masked
-_MEMORY_S = 1.0
+_MEMORY_S = 2.0
 _FADE = 0.75  # of the echo's power, each hop
 _LEAK = 0.08  # the share of the echo's power that subtracting may leave behind
 _ABOVE_USUAL = 6.0
+_FAINTEST = 0.004  # of the echo's mean power: voice activity would fire on the room's last ring between sentences
 _MOST_LEAK = 0.4  # or a customer who talks through the whole window would be taken for a leak
 
 
@@ -105,4 +106,5 @@ def _mask(rest_power: NDArray[np.floating], echo_power: NDArray[np.floating]) ->
     rest, echo = rest_power.sum(0), fading.sum(0) + 1e-14
     usual_leak = np.quantile((rest / echo)[echo >= 0.5 * echo.mean()], 0.3)
     somebody_else = rest > echo * np.clip(_ABOVE_USUAL * usual_leak, _LEAK / 2, _MOST_LEAK)
+    somebody_else &= rest > _FAINTEST * echo.mean()
     return np.asarray(np.maximum(0, 1 - _LEAK * fading / (rest_power + 1e-14)) * somebody_else)

@@ -21,6 +21,7 @@ from engine.speech.words import has_words, is_backchannel, repeats
 
 _ON_ABOVE, _OFF_BELOW = 0.5, 0.35
 _ONSET_FRAMES = 3
+_ONSET_FRAMES_OVER_THE_ROBOT = 6
 _LEAD_IN_FRAMES = 12
 _FIRST_PAUSE_S = 0.12
 _CLOSING_PAUSE_S = 0.45  # shorter cuts in at commas; longer is dead air
@@ -92,8 +93,8 @@ class Listener:
     def _await_speech(self, frame: Sound, chance: float, position: int) -> None:
         self._lead_in.append(frame)
         self._voiced_frames = self._voiced_frames + 1 if chance > _ON_ABOVE else 0
-        if self._voiced_frames == _ONSET_FRAMES:
-            self._utterance = _Utterance(self._transcriber.begin(), position - _ONSET_FRAMES * FRAME, position)
+        if self._voiced_frames >= (_ONSET_FRAMES_OVER_THE_ROBOT if self._robot_is_talking(position) else _ONSET_FRAMES):
+            self._utterance = _Utterance(self._transcriber.begin(), position - self._voiced_frames * FRAME, position)
             self._utterance.dictation.add(np.concatenate(self._lead_in))
             self._lead_in.clear()
             self._voiced_frames = 0

@@ -19,10 +19,13 @@ _SENTENCE_GAP_S = 0.15
 class PiperSynthesiser:
     credit: str | None = None
 
-    def __init__(self, model: str = MODEL, weights: str = WEIGHTS) -> None:
+    def __init__(self, model: str = MODEL, weights: str = WEIGHTS, *, repeatable: bool = False) -> None:
+        """`repeatable` gives up the voice's natural variation, for measuring."""
         folder = model_folder(model, [weights, f"{weights}.json"])
         try:
             config = PiperConfig.from_dict(json.loads((folder / f"{weights}.json").read_bytes()))
+            if repeatable:
+                config.noise_scale = config.noise_w_scale = 0.0
             self._voice = PiperVoice(session=onnx_session(folder / weights), config=config)
         except Exception as error:  # onnxruntime's exceptions share no narrower base
             raise ModelError(

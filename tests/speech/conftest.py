@@ -4,14 +4,15 @@ import pytest
 from benchmarks.shop_sounds import at_level, in_a_room, ventilation
 from engine.speech.heard import Interrupted, Transcript
 from engine.speech.listener import Listener
+from engine.speech.piper_voice import PiperSynthesiser
 from engine.speech.sound import RATE_HZ, from_wav, to_pcm
-from engine.speech.voices import local_voice
+from engine.speech.voices import CachedVoice, local_voice
 from engine.speech.whisper import WhisperTranscriber
 
 
 @pytest.fixture(scope="session")
 def voices():
-    return {language: local_voice(language) for language in ("en", "ja")}
+    return {"en": CachedVoice("en", lambda: PiperSynthesiser(repeatable=True)), "ja": local_voice("ja")}
 
 
 @pytest.fixture(scope="session")
