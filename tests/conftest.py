@@ -8,6 +8,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_data_folder(tmp_path_factory):
+    """No test may touch what the user's own Aizu has stored."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("AIZU_DATA_DIR", str(tmp_path_factory.mktemp("data")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def clips():
     """The folder of real clips, which is not part of the project."""

@@ -10,7 +10,7 @@ from engine.vision.frames import Image
 from engine.vision.people import ANKLE, EAR, ELBOW, HAND, HIP, KNEE, NOSE, SHOULDER, WRIST, Scene, pair
 
 HEIGHT_PX, WIDEST_PX = 540, 960
-PANEL_PX, ROW_PX, LABEL_PX, TAG_PX = 184, 16, 116, 24
+PANEL_PX, ROW_PX, LABEL_PX, TAG_PX = 184, 16, 122, 24
 MOST_PANELS = 6  # the nearest people; the others keep their box, id and marks
 MARK_S = 1.5  # a short cue stays marked this long
 

@@ -53,7 +53,7 @@ def pair(joint: int) -> slice:
 
 def half_size(aspect: float) -> Floats:
     """Half the picture's width and height, in picture units."""
-    return np.array([min(aspect, 1), min(1 / aspect, 1)]) / 2
+    return np.array([min(aspect, 1) / 2, min(1 / aspect, 1) / 2])
 
 
 def to_fractions(corners: Floats, aspect: float) -> Box:
