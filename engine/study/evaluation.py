@@ -64,7 +64,6 @@ class Tracking(BaseModel):
 
 class Evaluation(BaseModel):
     clips: int
-    trained_on: int  # clips marked train=yes
     minutes: float
     cues: dict[Cue, Figures]
     micro: Figures | None
@@ -86,7 +85,6 @@ def evaluate(outcomes: Sequence[Outcome], references: Sequence[ReferenceFrame] =
     delays = [delay for one in outcomes for delay in _delays_s(one)]
     return Evaluation(
         clips=len(outcomes),
-        trained_on=sum(one.clip.may_train for one in outcomes),
         minutes=minutes,
         cues=figures,
         micro=_figures(nine) if nine else None,

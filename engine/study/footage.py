@@ -12,7 +12,19 @@ from engine.cues.vocabulary import Cue
 from engine.study.clips import LabelledClip
 from engine.study.synthesis.curves import TICKS, drift
 from engine.study.synthesis.episodes import Episode
-from engine.vision.people import HAND_FIELDS, JOINTS, Floats, Landmarks, Scene, unseen
+from engine.vision.people import (
+    HAND_FIELDS,
+    HIP,
+    JOINTS,
+    SHOULDER,
+    WRIST,
+    Flags,
+    Floats,
+    Landmarks,
+    Scene,
+    pair,
+    unseen,
+)
 
 MARGIN_S = 0.8  # the clips' times are this rough
 
@@ -66,6 +78,8 @@ def real_tracks(clip: LabelledClip, scenes: list[Scene]) -> list[RealTrack]:
     tracks = []
     for id_, marks in histories.by_person.items():
         labels = np.column_stack([_labels(clip, cue, times, bulk[id_] == max(bulk.values())) for cue in Cue])
+        touching = labels[:, list(Cue).index(Cue.TOUCHED_BELONGINGS)]
+        touching[(touching == 1) & ~_at_belongings(marks[0])] = np.nan
         labels[np.isnan(marks["box"][0, :, 0])] = np.nan
         if np.isfinite(labels).any(1).sum() * TICK_S > 1:
             tracks.append(RealTrack(clip.subject, marks, labels))
@@ -78,3 +92,13 @@ def _labels(clip: LabelledClip, cue: Cue, times: Floats, main_person: bool) -> F
         labels[(times > start_s - MARGIN_S) & (times < end_s + MARGIN_S)] = np.nan
         labels[(times > start_s + min(MARGIN_S, (end_s - start_s) / 2)) & (times < end_s)] = 1
     return labels
+
+
+def _at_belongings(marks: Landmarks) -> Flags:
+    """A bag shows at a hand, or a bent arm ends at the hip. A hidden hand would teach only a browser's stance."""
+    metres = marks["joints"] / marks["scale"][:, None, None]
+    to_hip, to_shoulder = (
+        np.linalg.norm(metres[:, pair(WRIST)] - metres[:, pair(joint)], axis=-1) for joint in (HIP, SHOULDER)
+    )
+    in_pocket = (marks["seen"][:, pair(WRIST)] > 0.4) & (to_hip < 0.14) & (to_shoulder < 0.43)
+    return np.asarray((in_pocket | (marks["belonging"] > 0.7)).any(1))

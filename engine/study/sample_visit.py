@@ -17,8 +17,8 @@ from engine.study.synthesis.episodes import Studio
 from engine.study.synthesis.figure import Figure
 from engine.vision.people import FOCAL, Person, Scene, half_size
 
-ASPECT, SEED = 4 / 3, 5
-CAMERA = Camera(1.75 * Z + 1.25 * Y, np.stack([X, -Y, -Z]), FOCAL, half_size(ASPECT), 960, np.zeros((TICKS, 2)))
+ASPECT, SEED = 4 / 3, 3
+CAMERA = Camera(1.3 * Z + 1.25 * Y, np.stack([X, -Y, -Z]), FOCAL, half_size(ASPECT), 960, np.zeros((TICKS, 2)))
 
 
 def sample_scenes(studio: Studio) -> list[Scene]:

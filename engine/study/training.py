@@ -10,6 +10,7 @@ import numpy as np
 from engine.cues.clips import tracked
 from engine.cues.network import FILE
 from engine.errors import AizuError
+from engine.study import EPISODES, STEPS
 from engine.study.clips import LabelledClip, read_clips
 from engine.study.fitting import fit, real_lessons, synthetic_lessons
 from engine.study.footage import real_tracks
@@ -33,9 +34,9 @@ class Recipe:
     motion: Path
     clips: Path
     without: frozenset[str]  # source folders of either kind, and subjects of the clips
-    seed: int
-    episodes: int
-    steps: int
+    seed: int = 0
+    episodes: int = EPISODES
+    steps: int = STEPS
 
 
 def train(recipe: Recipe, out: Path, watch: Watch) -> None:

@@ -24,8 +24,6 @@ def print_evaluation(result: Evaluation, overlays: Path | None = None) -> None:
     if tracking := result.tracking:
         console.print(f"People tracked: {tracking.tracked} of {tracking.people}")
         console.print(f"Boxes that are nobody: {tracking.nobody} of {tracking.boxes}")
-    if result.trained_on:
-        console.print(f"{result.trained_on} clips are marked train=yes: weights fitted to them flatter these figures.")
     for mistake in result.mistakes:
         what = f"false at {', '.join(f'{at:.1f}' for at in mistake.fired_at)} s" if mistake.fired_at else "missed"
         video = f"  {overlay_file(overlays, mistake.file)}" if overlays else ""

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from engine.study import EPISODES, STEPS
 from ui.commands.faults import exit_on_fault, require_opencv
 
 
@@ -16,8 +17,8 @@ def train(
         list[str] | None, typer.Option(metavar="NAME", help="Leave out a source folder or a subject. May be repeated.")
     ] = None,
     seed: Annotated[int, typer.Option(min=0)] = 0,
-    episodes: Annotated[int, typer.Option(min=1, help="How many episodes to synthesise.")] = 100_000,
-    steps: Annotated[int, typer.Option(min=20, help="How many batches to learn from.")] = 8000,
+    episodes: Annotated[int, typer.Option(min=1, help="How many episodes to synthesise.")] = EPISODES,
+    steps: Annotated[int, typer.Option(min=20, help="How many batches to learn from.")] = STEPS,
 ) -> None:
     """Build the weights of the landmarks recognizer."""
     with exit_on_fault():

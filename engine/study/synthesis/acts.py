@@ -144,14 +144,14 @@ def dig_in_pocket(rng: Generator, figure: Figure) -> None:
 
 def handle_belongings(rng: Generator, figure: Figure, own: bool = True) -> None:
     """Both hands busy in front, head down: with a bag, wallet or phone, or else with goods."""
-    span = some_span(rng, 2, 9)
+    span, baglike = some_span(rng, 2, 9), 1.0 if own else rng.uniform(0, 0.5)  # to the probe, some goods are
     wrist = np.array([rng.uniform(-0.2, -0.03), rng.uniform(-0.36, -0.12), rng.uniform(0.15, 0.33)])
     for side in range(1 + (rng.random() < 0.75)):
         figure.reach(
             side, span.weight, wrist + drift(rng, rng.uniform(1, 3), 3) * rng.uniform(0.005, 0.04), rng.random()
         )
         figure.set_hand(side, span.weight, GRIP + drift(rng, 2, 4) * 0.15)
-        figure.item[:, side], figure.belonging[:, side] = span.weight > 0.3, own * (span.weight > 0.3)
+        figure.item[:, side], figure.belonging[:, side] = span.weight > 0.3, (span.weight > 0.3) * baglike
     figure.head[:, PITCH] += span.weight * rng.uniform(0.35, 0.8)
     if own:
         figure.mark(Cue.TOUCHED_BELONGINGS, span.onset_s, max(span.up_s, 0) + 1.2, span.end_s)
@@ -197,7 +197,7 @@ def nod(rng: Generator, figure: Figure) -> None:
 def shake_head(rng: Generator, figure: Figure) -> None:
     hertz, onset_s = rng.uniform(1.1, 3.5), rng.uniform(-0.5, 5.5)
     span = Span(onset_s, onset_s + 0.15, onset_s + rng.uniform(1.1, 4) / hertz)
-    figure.head[:, YAW] += swing(rng, hertz, onset_s) * span.weight * np.exp(rng.uniform(-2.6, -0.7)) / hertz**0.6
+    figure.head[:, YAW] += swing(rng, hertz, onset_s) * span.weight * np.exp(rng.uniform(-2.3, -0.7)) / hertz**0.6
     figure.mark(Cue.SHOOK_HEAD, onset_s, max(onset_s, 0) + 1.1 / hertz, span.end_s + 0.2)
 
 

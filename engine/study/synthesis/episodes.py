@@ -37,7 +37,8 @@ ARM_ACTS: dict[Act, float] = {
     acts.play_rock_paper_scissors: 1,
     lookalikes.touch_head: 4,
     lookalikes.take_goods: 3,
-    lookalikes.read_label: 2,
+    lookalikes.browse: 2.5,
+    lookalikes.read_label: 2.5,
     lookalikes.offer_empty_hand: 2,
     lookalikes.talk_with_hands: 4,
     lookalikes.rest_arms: 3,
@@ -50,7 +51,7 @@ HEAD_ACTS: dict[Act, float] = {
     lookalikes.chatter: 3,
     lookalikes.look_about: 3,
     acts.nod: 2,
-    acts.shake_head: 1.2,
+    acts.shake_head: 1.6,
 }
 TALKING_ACTS: dict[Act, float] = {nothing: 1, lookalikes.talk_with_hands: 3, lookalikes.rest_arms: 1}
 
@@ -129,6 +130,7 @@ class Studio:
             acts.dig_in_pocket,
             acts.handle_belongings,
             lookalikes.take_goods,
+            lookalikes.browse,
             lookalikes.read_label,
         )
         bearing = rng.normal(0, 0.3) if rng.random() > (0.6 if sideways else 0.25) else rng.normal(0, 1.6)

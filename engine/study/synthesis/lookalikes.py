@@ -36,6 +36,20 @@ def take_goods(rng: Generator, figure: Figure) -> None:
         figure.unsure(Cue.REACHED_TO_TOUCH, span.onset_s, span.end_s + 0.5)
 
 
+def browse(rng: Generator, figure: Figure) -> None:
+    """Head down over a table, one hand among the goods or neither, the other hanging or at the waist."""
+    span, side = some_span(rng, 4, 15), int(rng.integers(2))
+    figure.head[:, PITCH] += span.weight * rng.uniform(0.3, 0.8)
+    figure.lean(span.weight * rng.uniform(0, 0.35))
+    if rng.random() < 0.75:
+        wrist = towards(rng.normal(0, 0.4), rng.uniform(-1.1, -0.5)) * rng.uniform(0.38, 0.48)
+        figure.reach(side, span.weight, wrist + drift(rng, 2, 3) * 0.04)
+        figure.item[:, side], figure.belonging[:, side] = rng.random() < 0.7, rng.uniform(0, 0.3)
+    if rng.random() < 0.5:
+        figure.reach(1 - side, span.weight, rng.normal((-0.08, -0.36, 0.14), 0.04), rng.random())
+        figure.item[:, 1 - side] = rng.random() < 0.5
+
+
 def read_label(rng: Generator, figure: Figure) -> None:
     handle_belongings(rng, figure, own=False)
 

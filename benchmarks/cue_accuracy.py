@@ -1,0 +1,46 @@
+"""Accuracy on people whom the weights never saw: `python -m benchmarks.cue_accuracy CLIPS MOTION WORK`.
+
+Clips marked train=no are analysed with the shipped weights. The others fall into three folds by person, and each
+fold is analysed with weights built without it. Those are kept in WORK, and built only if they are not there.
+"""
+
+import re
+import sys
+from pathlib import Path
+
+from rich.progress import track
+
+from engine.cues.perception import SHIPPED_WEIGHTS, Perception
+from engine.study.clips import LabelledClip, read_clips
+from engine.study.evaluation import Outcome, evaluate
+from engine.study.training import Recipe, train
+from engine.study.trial import read_references, try_clip
+from ui.commands.figures import print_evaluation
+
+FOLDS = {"a": "mnnit_stripe|trackingjs|grid", "b": "mnnit_white|mnnit_green|caliscope|sense", "c": ""}
+# No threshold or synthesised motion was chosen by looking at these people's cues.
+SET_ASIDE = "bgd_s[37]|ut_seq([6-9]|10)|icesi_b|icesi_a_[4-6]|kth_10|weizmann|startasl_bun|zulkhuu|dig5125|mnnit_stripe"
+
+
+def fold_of(clip: LabelledClip) -> str | None:
+    return (
+        next(name for name, subjects in FOLDS.items() if re.match(subjects, clip.subject)) if clip.may_train else None
+    )
+
+
+def main(clips: Path, motion: Path, work: Path) -> None:
+    listed, references = read_clips(clips), read_references(clips)
+    outcomes: list[Outcome] = []
+    for fold in (None, *FOLDS):
+        own, weights = [clip for clip in listed if fold_of(clip) == fold], work / fold if fold else SHIPPED_WEIGHTS
+        if not list(weights.glob("*.safetensors")):
+            train(Recipe(motion, clips, frozenset(clip.subject for clip in own)), weights, track)
+        perception = Perception(weights=weights)
+        outcomes += [try_clip(clip, perception, None) for clip in track(own, f"Analysing with {weights.name}")]
+    for title, subjects in (("Set aside", SET_ASIDE), ("Everyone", "")):
+        print(f"\n{title}")
+        print_evaluation(evaluate([one for one in outcomes if re.match(subjects, one.clip.subject)], references))
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))
