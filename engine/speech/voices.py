@@ -85,7 +85,7 @@ class CachedVoice:
             self._ahead.extendleft(reversed(wanted))
             if not self._preparing:
                 self._preparing = True
-                threading.Thread(target=self._work_ahead, name="voice", daemon=True).start()
+                threading.Thread(target=self._work_ahead, name="voice", daemon=False).start()
 
     def speak(self, text: str) -> bytes:
         if len(text) > MAX_CHARACTERS:
@@ -127,7 +127,8 @@ class CachedVoice:
         while True:
             with self._changed:
                 self._changed.wait_for(lambda: not self._making)  # a line that is needed now has the core to itself
-                if not self._ahead:
+                # Python aborts if it exits with a thread inside a synthesiser, so it waits for this line, and no more.
+                if not self._ahead or not threading.main_thread().is_alive():
                     self._preparing = False
                     return
                 text = self._ahead.popleft()

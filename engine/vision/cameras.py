@@ -93,11 +93,9 @@ class Camera:
 
     def _video(self, source: Path | str) -> Generator[Image, None, None]:
         with Video(source, None if isinstance(source, Path) else "The camera's stream") as video:
-            # A stream sets its own pace, and its timestamps may be invented: waiting for them would build up delay.
-            recorded = isinstance(source, Path) or video.duration_s is not None
             began_at = time.monotonic()
             for frame in video:
-                if recorded:
+                if not video.live:  # a stream sets its own pace: waiting for its timestamps would build up delay
                     self._closed.wait(began_at + frame.time - time.monotonic())
                 yield frame.image
 

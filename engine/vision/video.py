@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from pathlib import Path
+from time import monotonic
 from typing import BinaryIO, Self, cast
 
 import av
@@ -39,6 +40,13 @@ class Video:
         self._check_stream()
         stream = self._container.streams.video[0]
         self.duration_s = float(stream.duration * stream.time_base) if stream.duration and stream.time_base else None
+        # Matroska gives only where the whole file ends, and its sound may outlast its pictures.
+        self._length_is_exact = self.duration_s is not None or len(self._container.streams) == 1
+        if self.duration_s is None and self._container.duration:
+            self.duration_s = (
+                max(self._container.duration - (self._container.start_time or 0), 0) / av.time_base or None
+            )
+        self.live = isinstance(source, str) and self.duration_s is None
 
     def __enter__(self) -> Self:
         return self
@@ -49,13 +57,13 @@ class Video:
     def __iter__(self) -> Iterator[Frame]:
         last_slot = -1
         for time, picture in self._timed():
-            slot = math.floor(time * MAX_FPS + 0.1)
+            slot = math.floor((monotonic() if self.live else time) * MAX_FPS + 0.1)  # MJPEG's timestamps are invented
             if slot > last_slot:
                 last_slot = slot
                 yield Frame(time, _upright(picture))
         if last_slot < 0:
             raise VideoError(f"{self.name} holds no picture that can be decoded: it is cut short or damaged.")
-        if self.duration_s and self.played_s < self.duration_s - 0.5:
+        if self._length_is_exact and self.duration_s and self.played_s < self.duration_s - 0.5:
             self.warning = f"{self.name} is cut short: it holds {self.played_s:.1f} s of {self.duration_s:.1f} s."
 
     def _timed(self) -> Iterator[tuple[float, av.VideoFrame]]:

@@ -59,11 +59,12 @@ def test_a_large_picture_is_scaled_down(tmp_path):
     assert frames(film(tmp_path / "a.mp4", [0], size=(1920, 1080)))[0].image.shape == (540, 960, 3)
 
 
-def test_a_file_cut_short_gives_what_it_holds_and_says_so(tmp_path):
-    whole = film(tmp_path / "a.mp4", np.arange(300) / 15, movflags="faststart").read_bytes()
-    with Video(io.BytesIO(whole[:-2000]), "cut.mp4") as video:
+@pytest.mark.parametrize(("name", "options"), [("a.mp4", {"movflags": "faststart"}), ("a.mkv", {})])
+def test_a_file_cut_short_gives_what_it_holds_and_says_so(tmp_path, name, options):
+    whole = film(tmp_path / name, np.arange(300) / 15, **options).read_bytes()
+    with Video(io.BytesIO(whole[:-2000]), name) as video:
         assert 0 < len(list(video)) < 300
-        assert "cut.mp4 is cut short" in video.warning
+        assert f"{name} is cut short" in video.warning
 
 
 @pytest.mark.parametrize(("name", "options"), [("a.mp4", {}), ("a.mkv", {}), ("a.mkv", {"live": "1"})])
