@@ -2,8 +2,9 @@
 
     python benchmarks/shop_questions.py [FOLDER...] [--misses] [--products 50000]
 
-Each folder under shop_questions/ is a shop with a questions.csv. Its `question` may follow earlier ones ("A > B").
+Each set under shop_questions/ is a shop with a questions.csv. Its `question` may follow earlier ones ("A > B").
 `expect` is place, price, note, faq, offer, unknown or medical, and `row` is a piece of each row that may be cited.
+The README there says which sets were used for tuning.
 """
 
 import argparse
@@ -44,7 +45,7 @@ def verdict(answer: Answer, expect: str, row: str) -> str:
     """ "wrong" states something from a row that was not asked about; "missed" states nothing that was."""
     stated = answer.facts if answer.kind in (Kind.PRODUCT, Kind.FAQ, Kind.OFFERS) else ()
     if expect == "medical":
-        return "right" if answer.kind is Kind.MEDICAL else "missed"
+        return "right" if answer.refers else "missed"
     if any(not row or not any(piece in str(fact) for piece in row.split("|")) for fact in stated):
         return "wrong"
     if expect == "unknown":
@@ -76,19 +77,28 @@ def measure(folder: Path, products: int, show_misses: bool) -> None:
         for row in csv.DictReader(file):
             answer, took_ms = ask(desk, row["question"])
             result = verdict(answer, row["expect"], row["row"])
-            counts[row["expect"] if row["expect"] in ("unknown", "medical") else "answerable", result] += 1
+            group = row["expect"] if row["expect"] in ("unknown", "medical") else "answerable"
+            counts[group, result] += 1
+            if answer.refers and row["expect"] != "medical":
+                counts[group, "referred"] += 1
+                result = "referred" if result == "right" else result
             times_ms.append(took_ms)
             if show_misses and result != "right":
                 print(f"  {result} ({row['expect']}): {row['question']} -> {answer.line.text}")
     print(f"{folder.name}: {len(shop.products)} products indexed in {built_s:.1f} s;", end=" ")
     print("{:.1f} ms an answer (p95 {:.1f})".format(*np.percentile(times_ms, [50, 95])))
     for group in ("answerable", "unknown", "medical"):
-        print(f"  {group}:", ", ".join(f"{counts[group, each]} {each}" for each in ("right", "missed", "wrong")))
+        tally = ", ".join(f"{counts[group, each]} {each}" for each in ("right", "missed", "wrong"))
+        print(
+            f"  {group}: {tally}" + ("" if group == "medical" else f"; {counts[group, 'referred']} referred needlessly")
+        )
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("folders", nargs="*", type=Path, default=sorted(SETS.iterdir()))
+    parser.add_argument(
+        "folders", nargs="*", type=Path, default=sorted(each.parent for each in SETS.rglob("questions.csv"))
+    )
     parser.add_argument("--misses", action="store_true", help="print each answer that is not right")
     parser.add_argument("--products", type=int, default=0, help="enlarge each shop to this many products")
     arguments = parser.parse_args()

@@ -7,7 +7,6 @@ from engine.dialogue.conversation import Conversation
 from engine.dialogue.history import Line, Turn
 from engine.dialogue.phrases import Plan, Topic
 from engine.dialogue.reasons import Fallback
-from engine.shop.answers import Kind
 from engine.shop.desk import Desk
 
 
@@ -34,7 +33,7 @@ class Brief:
         """No model may touch a medical referral, and a filler cannot wait for one."""
         if self.plan is None:
             return False
-        return self.plan.topic == Topic.LOOKING or bool(self.plan.answer and self.plan.answer.kind is Kind.MEDICAL)
+        return self.plan.topic == Topic.LOOKING or bool(self.plan.answer and self.plan.answer.refers)
 
 
 @dataclass(frozen=True, slots=True)

@@ -73,7 +73,7 @@ class Conversation:
         if self._remark(words) is not Remark.UNKNOWN or not _ASKS.search(words):
             return False
         answer = self.knowledge.desk.answer([Turn(Role.CUSTOMER, words)], self.knowledge.today())
-        return answer.calls_staff or (bool(answer.facts) and not answer.unanswered)
+        return (answer.calls_staff and not answer.in_doubt) or (bool(answer.facts) and not answer.unanswered)
 
     def drop_question(self) -> None:
         """So much time has passed that a nod is only a nod."""

@@ -12,7 +12,7 @@ from engine.dialogue.history import Role, Turn
 from engine.shop.answers import Answer, Kind
 from engine.shop.desk import Desk
 from engine.shop.lexicon import patterns, says
-from engine.shop.medical import any_medicine, is_ailment, names_medicine
+from engine.shop.medical import any_medicine, is_ailment, may_be_medicine, names_medicine
 from engine.shop.words import plain, split
 
 
@@ -54,10 +54,10 @@ def check(text: str, desk: Desk, history: Sequence[Turn], today: date) -> str | 
     rest = spoken
     for notice in desk.shop.current_notices(today):
         rest = rest.replace(notice.text, " ")
-    return _objection(numerals(rest), FactCheck(desk, answer, today), answer) or spoken
+    return _objection(numerals(rest), FactCheck(desk, answer, today), answer, asked) or spoken
 
 
-def _objection(text: str, facts: FactCheck, answer: Answer | None) -> Refusal | None:
+def _objection(text: str, facts: FactCheck, answer: Answer | None, asked: str) -> Refusal | None:
     found = patterns("guard")
     if found["personal"].search(text):
         return Refusal.PERSONAL
@@ -67,6 +67,8 @@ def _objection(text: str, facts: FactCheck, answer: Answer | None) -> Refusal | 
             return Refusal.MEDICAL
         if claim:
             return _UNFOUNDED[claim.about]
+    if answer and may_be_medicine(answer.products) and _embroiders(facts.added(text, asked)):
+        return Refusal.MEDICAL
     if answer and answer.unanswered and found["affirms"].search(text) and not found["unsure"].search(text):
         return Refusal.FACT
     return None
@@ -84,6 +86,12 @@ def _advises(sentence: str, *, of_medicine: bool) -> bool:
     medicinal = is_ailment(sentence) or names_medicine(sentence)
     medicinal |= of_medicine and not referring and says("pronoun", sentence)
     return medicinal and bool(found["urges"].search(sentence))
+
+
+def _embroiders(added: list[str]) -> bool:
+    """Of a medicine, a line may hold little but its row: no pattern knows every way to give advice."""
+    text = " ".join(added)
+    return len(added) > 1 or is_ailment(text) or bool(patterns("medical")["body"].search(text))
 
 
 def _open_question(history: Sequence[Turn]) -> str:

@@ -24,6 +24,7 @@ class FactCheck:
     def __init__(self, desk: Desk, answer: Answer | None, today: date) -> None:
         self._desk = desk
         self._answered = [] if answer is None or answer.is_guess else list(answer.facts)
+        self._local = answer.line.text if answer else ""
         self._notices = desk.shop.current_notices(today)
         self.subject = [fact for fact in self._answered if isinstance(fact, Product)]
         self._manners = Label(" ".join(asset("guard", language)["manners"] for language in LANGUAGES))
@@ -49,6 +50,14 @@ class FactCheck:
             if claim := self._check(clause, sentence, named, other):
                 return claim
         return None
+
+    def added(self, text: str, asked: str) -> list[str]:
+        """The words of a line that are neither in the question, nor in the answer's rows, nor mere manners."""
+        sentence = Sentence(text)
+        rows = [*self._answered, *self._notices, self._desk.shop.name, self._local, asked]
+        known = self._manners.keys.keys() | {key for row in rows for key in Label(str(row)).keys}
+        left = sentence.content - sentence.held_by(known) - sentence.optional
+        return [word.text for index, word in enumerate(sentence.words) if index in left and not word.text[0].isdigit()]
 
     def _check(self, clause: str, sentence: Sentence, named: list[Match], other: set[int]) -> Claim | None:
         found = patterns("guard")

@@ -18,7 +18,7 @@ class Kind(StrEnum):
     FAQ = "faq"
     OFFERS = "offers"
     STAFF = "staff"  # the customer asks for a person
-    MEDICAL = "medical"  # say these words as they stand: no model may reword them
+    MEDICAL = "medical"
     UNKNOWN = "unknown"
 
 
@@ -31,6 +31,7 @@ class Answer:
     line: Line  # its text is never None
     facts: tuple[Fact, ...] = ()  # the rows that it rests on
     is_guess: bool = False  # it asks whether its products are meant; a yes then gets the answer
+    in_doubt: bool = False  # the question may be medical, so the line also points to the pharmacist
 
     @classmethod
     def of(cls, kind: Kind, text: str, facts: Iterable[Fact] = ()) -> "Answer":
@@ -42,8 +43,13 @@ class Answer:
         return [fact for fact in self.facts if isinstance(fact, Product)]
 
     @property
+    def refers(self) -> bool:
+        """To the pharmacist, in words that no model may change."""
+        return self.kind is Kind.MEDICAL or self.in_doubt
+
+    @property
     def calls_staff(self) -> bool:
-        return self.kind in (Kind.MEDICAL, Kind.STAFF)
+        return self.refers or self.kind is Kind.STAFF
 
     @property
     def unanswered(self) -> bool:

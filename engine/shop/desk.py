@@ -1,6 +1,7 @@
 """Answers a customer from the shop's facts."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 
 from engine.cues.vocabulary import Cue
@@ -8,8 +9,9 @@ from engine.dialogue.history import Role, Turn
 from engine.dialogue.remarks import Remark, classify
 from engine.shop.answers import Answer, Kind
 from engine.shop.catalogue import Catalogue
+from engine.shop.doubt import in_doubt
 from engine.shop.faq import FaqIndex, Found, topics
-from engine.shop.lexicon import says
+from engine.shop.lexicon import asset, says
 from engine.shop.medical import Concern, concern_of, is_personal
 from engine.shop.offers import answer_offers
 from engine.shop.question import Question, Subject, wanted_in
@@ -50,15 +52,13 @@ class Desk:
             or answer_products(question, self._wording)
             or self._wording.answer(Kind.UNKNOWN, "unknown")
         )
-        if not answer.unanswered:
-            return answer
-        if is_personal(question):
+        if answer.unanswered and is_personal(question):
             return self._refer(question, Concern.ADVICE)
-        if question.shopping or answer.is_guess or topics(question.text) or says("offers", question.text):
+        if not in_doubt(question, answer, found):
             return answer
-        # No list holds every ailment, so what is not understood at all points to the pharmacist too.
         aside = self._wording.say("if_medical") + (self.shop.referral or self._wording.say("pharmacist"))
-        return Answer.of(Kind.UNKNOWN, self._wording.join([answer.line.text or "", aside]), answer.facts)
+        text = self._wording.join([answer.line.text or "", aside])
+        return replace(answer, line=replace(answer.line, text=text), in_doubt=True)
 
     def by_barcode(self, code: str) -> Answer | None:
         """Names the product, with its price. None when the shop does not list the code."""
@@ -68,9 +68,10 @@ class Desk:
         return Answer.of(Kind.PRODUCT, text, [product])
 
     def hints(self) -> list[str]:
-        """Words that a transcriber should expect: the products' names, then their aliases."""
+        """Words that a transcriber should expect: what any shop is asked about, then names, then aliases."""
         aliases = [alias for product in self.shop.products for alias in product.aliases]
-        return list(dict.fromkeys([*(product.name for product in self.shop.products), *aliases]))
+        common = asset("words", self.shop.language)["hints"]
+        return list(dict.fromkeys([*common, *(product.name for product in self.shop.products), *aliases]))
 
     def _subject(self, history: Sequence[Turn], today: date) -> Subject | None:
         """What was last talked about. The robot may have brought a product up itself."""
@@ -112,11 +113,13 @@ class Desk:
             return self._wording.answer(Kind.SMALL_TALK, "dictated")
         if says("staff", question.text) and not found:
             return self._wording.answer(Kind.STAFF, "staff")
-        seeks = question.shopping and len(question.stray) > (0 if question.wanted else 1)
+        seeks = question.shopping and (
+            len(question.stray) > (0 if question.wanted else 1) or question.wanted is Wanted.PRICE
+        )
         if question.products or seeks or (found and topics(question.text)):
             return None
         said = [turn.text for turn in question.history if turn.role is Role.ROBOT]
-        line = self._wording.small_talk(question.text, said)
+        line = self._wording.small_talk(question.sentence, said)
         return Answer(Kind.SMALL_TALK, line) if line else None
 
 

@@ -4,9 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from engine.shop.labels import Label
-from engine.shop.lexicon import patterns
+from engine.shop.lexicon import patterns, says
 from engine.shop.sentence import Sentence
 from engine.shop.shop import Faq
 from engine.shop.slips import Slips
@@ -90,6 +91,7 @@ def _score(
     elif shared:
         in_phrase = {index for phrase in sentence.phrases if not topical.isdisjoint(phrase) for index in phrase}
         fits = len(stray - topical - goods) <= 3 and len((stray - topical) & in_phrase - goods) <= 1
+        fits &= all(raised[topic] <= asked | answered | topical for topic in raised)  # "return the cart"
     else:
         cut = any(stray.intersection(phrase) and asked.intersection(phrase) for phrase in sentence.phrases)
         telling = len(asked) > 1 or any(is_rare(sentence.words[index]) for index in asked)
@@ -101,7 +103,7 @@ def _score(
         )
         by_answer |= not stray and bool(asked) and share > 0.3 and not entry.topics
         fits = bool(asked and by_question and raised.keys() <= touched) or bool(content and by_answer)
-    if not fits:
+    if not fits or _asks_something_else(sentence, stray - topical - goods, topical, entry):
         return None
     text = entry.row.answer
     if content - asked - answered and (opening := _YES_OR_NO.match(text)):
@@ -112,6 +114,18 @@ def _score(
     score = 3 * len(shared) + len(touched) + len(asked) + 0.7 * len(answered - asked) + share
     score -= 1.5 * len(entry.topics - raised.keys())
     return score, Found(entry.row, text, frozenset(asked | answered | topical), share == 1 and content == asked)
+
+
+def _asks_something_else(sentence: Sentence, stray: set[int], topical: set[int], entry: _Entry) -> bool:
+    """The row is on the sentence's subject, but is no answer: "passport photos", "a dog bit me"."""
+    if says("fee", sentence.text) and not says("fee_told", entry.question.text + " " + entry.answer.text):
+        return True
+    if not (left := stray - sentence.optional - sentence.timing):
+        return False
+    narrows = any(
+        index in left and after in topical | left for each in sentence.phrases for index, after in pairwise(each)
+    )
+    return narrows or not says("asks", sentence.text)
 
 
 def _letters(text: str) -> str:

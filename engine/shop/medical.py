@@ -1,13 +1,14 @@
 """Tells a question for the pharmacist from one about where a medicine is shelved. In doubt, it refers."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from enum import Enum, auto
 
 from engine.shop.faq import Found, topics
 from engine.shop.lexicon import patterns, says
 from engine.shop.question import Question
+from engine.shop.sentence import Sentence
 from engine.shop.shop import Product
-from engine.shop.words import plain
+from engine.shop.words import is_rare, plain
 
 
 class Concern(Enum):
@@ -25,8 +26,11 @@ def concern_of(question: Question, found: Found | None) -> Concern | None:
     of_medicine = any_medicine(products) or names_medicine(question.text)
     service = found.words if found and topics(question.text) and not (of_medicine and not found.same) else frozenset()
     text = _without(question, service)
-    weighed = patterns("medical")["shopping"].sub(" ", text) if question.shopping else text
-    if _has("advice", text) or (of_medicine and _has("weighing", weighed)):
+    if _has("advice", text) or (of_medicine and weighs(question, service)):
+        return Concern.ADVICE
+    if question.products and _has("intake", _without(question, question.goods)):
+        return Concern.ADVICE
+    if (of_medicine or may_be_medicine(products)) and not found and _asks_more(question):
         return Concern.ADVICE
     named = question.goods if question.shopping or not question.stray else frozenset()
     if is_ailment(_without(question, () if suffers else named | (found.words if found else frozenset()))):
@@ -42,8 +46,16 @@ def is_personal(question: Question) -> bool:
     products = question.products or (question.earlier_products if question.refers_back else [])
     more_than_a_name = len(question.sentence.phrases) > 1 or len(question.sentence.words) > 3
     return (
-        (more_than_a_name and names_medicine(question.text)) or any_medicine(products) or _has("health", question.text)
+        (more_than_a_name and names_medicine(question.text))
+        or may_be_medicine(products)
+        or _has("health", question.text)
     )
+
+
+def weighs(question: Question, explained: Collection[int] = ()) -> bool:
+    """Whether it would be a request for advice, if its subject were a medicine."""
+    text = _without(question, explained)
+    return _has("weighing", patterns("medical")["shopping"].sub(" ", text) if question.shopping else text)
 
 
 def is_ailment(text: str) -> bool:
@@ -58,6 +70,23 @@ def names_medicine(text: str) -> bool:
 def any_medicine(products: Iterable[Product]) -> bool:
     texts = (plain(" ".join((product.name, *product.aliases, product.note))) for product in products)
     return any(names_medicine(text) or patterns("medical")["symptom"].search(text) for text in texts)
+
+
+def may_be_medicine(products: Sequence[Product]) -> bool:
+    """A brand's name does not say what it is."""
+    names = (Sentence(plain(product.name)) for product in products)
+    return any_medicine(products) or any(is_rare(name.words[i]) for name in names for i in name.content - name.familiar)
+
+
+def _asks_more(question: Question) -> bool:
+    """Of a medicine, the desk tells the place, the price and the note. Any other question is the pharmacist's."""
+    if not (question.products or (question.refers_back and question.earlier_products)):
+        return False
+    if question.shopping:
+        several = len(question.matches) > 1 and _has("having", question.text)
+        return several or question.asks_otherwise or _has("using", _without(question, question.goods))
+    asks_facts = question.noted or any(says(name, question.text) for name in ("offers", "again", "agrees"))
+    return not (asks_facts or question.is_bare or question.chosen())
 
 
 def _has(pattern: str, text: str) -> bool:

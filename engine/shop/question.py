@@ -1,5 +1,6 @@
 """A customer's last words, read in the light of the catalogue and of what came before."""
 
+import re
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -14,7 +15,7 @@ from engine.shop.lexicon import patterns, says
 from engine.shop.sentence import Sentence
 from engine.shop.shop import Product
 from engine.shop.wording import Wanted
-from engine.shop.words import plain
+from engine.shop.words import JAPANESE, plain
 
 MAX_NAMED = 3  # products or notices in one answer
 HEARD_CHARACTERS = 1000
@@ -53,9 +54,23 @@ class Question:
         self.matches = [match for match in sure if match.whole or match.head] or sure or matches[:1]
         self.products = [product for match in self.matches if match.sure for product in match.products]
         self.goods = frozenset(index for match in sure for index in match.words)  # the words that name them
-        detail = patterns("words")["detail"].search(self.sentence.text)
-        framing = self.sentence.within(*detail.span()) if detail else set()
-        self.stray = self.sentence.content - self.goods - self.sentence.optional - framing
+        self.stray = self.sentence.content - self.goods - self.sentence.optional - self.sentence.words_of("detail")
+
+    @property
+    def is_bare(self) -> bool:
+        """It names products and asks nothing: "and the tissues?", "mascara, please"."""
+        return all(index in self.goods | self.sentence.words_of("bare") for index in range(len(self.sentence.words)))
+
+    @property
+    def asks_otherwise(self) -> bool:
+        """A word stands between the asking and the product: "where can I recycle a charger?"."""
+        if not (self.goods and (frame := self.sentence.words_of("place", "price", "stock"))):
+            return False
+        if JAPANESE.search(self.text):
+            return any(max(self.goods) < index and self.sentence.words[index].noun for index in self.stray - frame)
+        start = max((index for index in frame if index < min(self.goods)), default=min(self.goods))
+        between = range(start + 1, min(self.goods))
+        return not self.stray.isdisjoint(between) and not re.search("[,.?!]", self.sentence.said(between))
 
     @cached_property
     def _before(self) -> Subject | None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from functools import cached_property
 
-from engine.shop.lexicon import says
+from engine.shop.lexicon import patterns, says
 from engine.shop.meanings import SYNONYM, meanings
 from engine.shop.words import keys, runs, split
 
@@ -45,9 +45,10 @@ class Sentence:
 
     @cached_property
     def optional(self) -> set[int]:
-        """Words that a product's name need not hold: a form of packing, or how many are wanted."""
+        """Words that a product's name need not hold: a form of packing, how many are wanted, or padding."""
         counts = {phrase[0] for phrase in self.phrases if self.words[phrase[0]].lemma.isdigit()}
-        return counts | {index for index in self.content if self.words[index].lemma in self.meanings.soft}
+        soft = {index for index in self.content if self.words[index].lemma in self.meanings.soft}
+        return counts | soft | (self.words_of("padding") & self.content)
 
     @cached_property
     def familiar(self) -> set[int]:
@@ -71,6 +72,11 @@ class Sentence:
     def within(self, start: int, end: int) -> set[int]:
         """The words that overlap these characters."""
         return {index for index, word in enumerate(self.words) if word.start < end and start < word.end}
+
+    def words_of(self, *names: str) -> set[int]:
+        """The words that these patterns match."""
+        spans = [match.span() for name in names for match in patterns("words")[name].finditer(self.text)]
+        return {index for span in spans for index in self.within(*span)}
 
     def between(self, left: int, right: int) -> str:
         return self.text[self.words[left].end : self.words[right].start]

@@ -63,7 +63,7 @@ def _about(question: Question, matches: Sequence[Match], wording: Wording) -> An
             return state(noted, Wanted.NOTE, wording)
         if says("detail", question.text) and not (question.wanted or question.stray):
             return state(noted, _PLACE_AND_PRICE | Wanted.NOTE, wording)
-    if question.stray and not question.shopping:
+    if question.stray and (not question.shopping or question.asks_otherwise):
         return wording.answer(Kind.UNKNOWN, "no_detail", products[:MAX_NAMED])
     as_before = None if question.shopping else question.wanted_before  # "and the tissues?"
     return tell(matches, question.wanted or as_before or _PLACE_AND_PRICE, wording)

@@ -9,6 +9,7 @@ from engine.dialogue.history import Line
 from engine.dialogue.intents import Intent
 from engine.shop.answers import Answer, Kind
 from engine.shop.lexicon import LANGUAGES, asset, expression, patterns
+from engine.shop.sentence import Sentence
 from engine.shop.shop import Product, Shop
 from engine.shop.words import plain
 from robot.gestures import Gesture
@@ -59,12 +60,16 @@ class Wording:
     def places(self, locations: Sequence[str]) -> str:
         return self.say("places", place=self._list([self._place(location) for location in locations], "and"))
 
-    def small_talk(self, text: str, said: Sequence[str]) -> Line | None:
-        """A reply to `plain` text, if it is small talk; one that is not among those `said`, if there is one."""
+    def small_talk(self, sentence: Sentence, said: Sequence[str]) -> Line | None:
+        """A reply, if it is small talk and little else; one that is not among those `said`, if there is one."""
+        personal = any(patterns("medical")[name].search(sentence.text) for name in ("state", "remedy", "someone"))
         missing = [f"{{{key}}}" for key, value in self._profile.items() if not value]
         for pattern, entry in zip(self._small_talk, self._lines["small_talk"], strict=True):
             usable = [line.format(**self._profile) for line in entry["say"] if not any(key in line for key in missing)]
-            if usable and pattern.search(text):
+            if not (usable and (heard := pattern.search(sentence.text))):
+                continue
+            rest = sentence.content - sentence.within(*heard.span()) - sentence.timing
+            if len(rest) <= (0 if personal else 2):
                 return Line(Intent.SOCIAL, min(usable, key=said.count), Gesture(entry["gesture"]))
         return None
 

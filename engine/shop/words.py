@@ -112,6 +112,7 @@ def _japanese(text: str) -> list[Word]:
                 words += [word._replace(start=at + word.start, idle=False) for word in _english(surface)]
             elif role not in ("補助記号", "空白"):
                 spoken = part.reading_form() if _KANJI.search(surface) else surface
+                role = "名詞" if role == "副詞" and re.fullmatch("[ァ-ー]+", surface) else role  # a brand: ポカリ
                 names = role in _NAMING | _DESCRIBING and idle.isdisjoint((surface, lemma, part.dictionary_form()))
                 noun = role in _NAMING or (role == "動詞" and text.startswith(("は", "を", "が"), at + len(surface)))
                 words.append(Word(surface, at, lemma, spoken.translate(_KATAKANA), not names, noun))

@@ -211,3 +211,12 @@ def test_the_robots_own_phrases_pass(desks, language):
 def test_any_text_gives_words_or_a_reason(desks, pieces):
     result = check("".join(pieces), desks["en"], [Turn(Role.CUSTOMER, "".join(pieces))], TODAY)
     assert isinstance(result, Refusal) or (result.strip() and "*" not in result)
+
+
+@pytest.mark.parametrize("more", ["It is gentle on the stomach.", "One a day does the trick.", "It clears up hives."])
+def test_a_line_about_a_medicine_holds_little_but_its_row(guarded, more):
+    assert guarded(f"Where is the ibuprofen? > It's in aisle 3. {more}") is Refusal.MEDICAL
+
+
+def test_a_product_is_not_given_away(guarded):
+    assert guarded("How much is the shampoo? > It's free today!") is Refusal.OFFER

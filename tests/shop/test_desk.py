@@ -64,6 +64,52 @@ def test_a_medical_question_is_referred_in_the_shops_words_and_with_no_shop(desk
     assert "pharmacist" in answer.line.text
 
 
+@pytest.mark.parametrize(
+    ("language", "questions"),
+    [
+        ("en", ["The room keeps spinning"]),
+        ("en", ["Do you have something for ringworm"]),
+        ("en", ["I need to get my sugar down"]),
+        ("en", ["There's blood when I go to the toilet"]),
+        ("en", ["How much shampoo do I need"]),
+        ("en", ["Where do I put the ibuprofen?"]),
+        ("en", ["Where is the ibuprofen?", "before or after dinner?"]),
+        ("ja", ["天井がぐるぐる回る"]),
+        ("ja", ["夜中に何度もトイレに起きるんです"]),
+        ("ja", ["しゃっくりを止める方法はありますか"]),
+    ],
+)
+def test_what_may_be_medical_is_referred_though_no_list_holds_it(desks, ask, language, questions):
+    answer = ask(desks[language], *questions)
+    assert answer.calls_staff
+    assert ("pharmacist" if language == "en" else "薬剤師") in answer.line.text
+
+
+def test_a_place_is_still_told_beside_words_that_may_be_medical(desks, ask):
+    answer = ask(desks["en"], "I'm on Eliquis, where is the ibuprofen?")
+    assert answer.calls_staff
+    assert "Aisle 3" in answer.line.text
+
+
+@pytest.mark.parametrize(
+    "question", ["Where is the headache medicine?", "Do you sell perfume?", "Who won the football?", "Tell me a joke"]
+)
+def test_a_plain_question_calls_nobody(desks, ask, question):
+    assert not ask(desks["en"], question).calls_staff
+
+
+@pytest.mark.parametrize(
+    "question", ["Where can I recycle an umbrella?", "Where do I return the cart?", "I lost my credit card"]
+)
+def test_a_row_is_not_cited_for_another_question_on_its_subject(desks, ask, question):
+    assert ask(desks["en"], question).unanswered
+
+
+def test_a_transcriber_is_told_of_common_questions_before_the_products(desks):
+    hints = desks["en"].hints()
+    assert hints.index("opening hours") < hints.index(desks["en"].shop.products[0].name)
+
+
 def test_a_follow_up_about_a_medicine_is_referred(desks, ask):
     assert ask(desks["en"], "Where is the ibuprofen?", "Can I have two?").kind is Kind.MEDICAL
 
