@@ -55,6 +55,7 @@ class Settings(BaseSettings):
 
     host: str = "127.0.0.1"
     port: int = Field(default=7860, ge=0, le=65535)
+    password: SecretStr | None = None
     source: str = Field(default="browser", repr=False)  # a URL may hold a password
     mode: Mode = Mode.SUPERVISED
     robot: str = "simulator"
@@ -89,6 +90,13 @@ class Settings(BaseSettings):
     def robot_address(self) -> tuple[str, int] | None:
         """The real robot's host and port. None means the simulator."""
         return None if self.robot == "simulator" else _address(self.robot)
+
+    @field_validator("password")
+    @classmethod
+    def _fits_in_a_header(cls, password: SecretStr | None) -> SecretStr | None:
+        if password is not None and not re.fullmatch(r"[!-~]([ -~]*[!-~])?", password.get_secret_value()):
+            raise ValueError("give ASCII letters, digits or signs with no space at either end, as a header needs")
+        return password
 
     @field_validator("source")
     @classmethod
@@ -165,6 +173,6 @@ def load_settings(**options: Any) -> Settings:
 
 def _address(robot: str) -> tuple[str, int]:
     parts = urlsplit(f"//{robot}")
-    if not parts.hostname or parts.netloc != robot:
+    if not parts.hostname or parts.netloc != robot or parts.port == 0:
         raise ValueError("give simulator, HOST or HOST:PORT")
     return parts.hostname, parts.port or DEFAULT_PORT

@@ -7,6 +7,7 @@ from engine.settings import SourceKind, load_settings
 @pytest.fixture(autouse=True)
 def toml(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("AIZU_DATA_DIR")  # it would beat the file
     return tmp_path / "aizu.toml"
 
 
@@ -42,6 +43,7 @@ def test_robot_addresses(robot, address):
         ('mode = "manual"', "mode is wrong.*supervised"),
         ('source = "visit.mp4"', "no file 'visit.mp4'"),
         ('robot = "sota:x"', "robot is wrong"),
+        ('robot = "sota:0"', "HOST:PORT"),
         ('robot = "tcp://sota"', "HOST:PORT"),
         ('extra_cues = ["dancing"]', "extra_cues is wrong"),
         ('shop = "nowhere"', "no folder 'nowhere'"),
@@ -59,5 +61,13 @@ def test_a_wrong_setting_is_named(toml, text, cause):
 
 
 def test_passwords_and_keys_are_not_printed():
-    settings = load_settings(source="rtsp://me:secret@camera/live", gemini_key="secret", openai_key="secret")
-    assert "secret" not in repr(settings)
+    secrets = dict.fromkeys(["password", "gemini_key", "openai_key"], "secret")
+    settings = load_settings(source="rtsp://me:secret@camera/live", **secrets)
+    assert "secret" not in repr(settings) + str(settings)
+
+
+@pytest.mark.parametrize("password", ["", "secret ", "secret\n", "secretひらけごま"])
+def test_a_password_that_no_header_can_carry_is_refused_without_being_shown(password):
+    with pytest.raises(AizuError, match="password is wrong") as refusal:
+        load_settings(password=password)
+    assert "secret" not in f"{refusal.value} {refusal.value.__cause__}"

@@ -12,10 +12,12 @@ from fastapi import FastAPI
 
 from engine.build import open_station
 from engine.settings import Settings
+from engine.station.events import HealthChanged
+from engine.station.health import PartState
 from engine.station.station import Station
 from ui.access import Access, Guard
 from ui.api import control, cues, events, proposals, questions, simulate, speech
-from ui.api.problems import Problem, answer_faults
+from ui.api.problems import Problem, answer_faults, refuse_other_methods
 from ui.console.login import login_page, login_router
 from ui.console.page import mount_console
 from ui.limits import MAX_MESSAGE_BYTES, SizeLimit
@@ -35,6 +37,7 @@ def create_app(station: Station, access: Access) -> FastAPI:
     for group in (cues, simulate, proposals, control, speech, questions, events):
         app.include_router(group.router)
     app.include_router(login_router(access, station.settings.language))
+    refuse_other_methods(app)
     mount_console(app, station)
     app.add_middleware(SizeLimit)
     app.add_middleware(Guard, access, login_page(station.settings.language))
@@ -62,10 +65,29 @@ def run(settings: Settings, access: Access, listener: socket.socket) -> None:
             for ending in (signal.SIGINT, signal.SIGTERM):
                 signal.signal(ending, server.handle_exit)
             print(f"The console is at {access.url} (Ctrl+C ends it)", flush=True)
+            telling = asyncio.create_task(_tell_failures(station))
             await server.serve([listener])
+            telling.cancel()
+        # The robot is at rest and the port is closed. A model may still be loading on a thread that cannot be
+        # interrupted: asyncio.run would wait for it, and Python aborts if it shuts down around it.
+        sys.stdout.flush()
+        os._exit(0)
 
     asyncio.run(serve())
-    # The robot is at rest and the port is closed. A model may still be loading on a thread that cannot be
-    # interrupted, and Python aborts if it shuts down around that thread.
-    sys.stdout.flush()
-    os._exit(0)
+
+
+async def _tell_failures(station: Station) -> None:
+    """For whoever watches the terminal and not the console. A fault is told once, however often it is met."""
+    told: dict[str, str | None] = {}
+    with station.subscribe() as queue:
+        events = station.recent_events()
+        while True:
+            for event in events:
+                if not isinstance(event, HealthChanged):
+                    continue
+                if event.state is PartState.OK:
+                    told.pop(event.part, None)
+                elif event.state is PartState.FAILED and told.get(event.part) != event.detail:
+                    told[event.part] = event.detail
+                    print(f"Error ({event.part}): {event.detail}", file=sys.stderr, flush=True)
+            events = [await queue.get()]

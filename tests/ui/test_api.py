@@ -94,7 +94,10 @@ def test_events_carry_type_time_and_station(served):
         ("POST", "/speech", {"text": " "}, 422, "empty"),
         ("POST", "/questions/987654/answer", {"answer": "Yes."}, 404, "987654"),
         ("DELETE", "/questions/987654", {}, 404, "987654"),
-        ("POST", "/cues", {}, 422, "video"),
+        ("POST", "/cues", {}, 422, "multipart field video"),
+        ("POST", "/reply", {"history": [{"role": "customer", "text": "[waved] [wave]"}]}, 422, "unknown cue [wave]"),
+        ("POST", "/mode", {"mode": "autonomous"}, 405, "GET, PUT"),
+        ("GET", "/proposals/1/approve", {}, 405, "POST"),
     ],
 )
 def test_bad_input_is_refused_by_name(served, method, path, body, status, cause):

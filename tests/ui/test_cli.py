@@ -1,8 +1,11 @@
+import os
 import re
 import signal
 import socket
 import subprocess
 import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import httpx
@@ -34,6 +37,13 @@ def test_help_loads_no_heavy_library():
 
 def test_every_setting_but_the_keys_is_an_option():
     assert OPTIONS.keys() == {name for name in Settings.model_fields if not name.endswith("_key")}
+
+
+def test_the_help_gives_the_real_defaults():
+    defaults = Settings.model_construct()
+    for name, (_, text) in OPTIONS.items():
+        for told in re.findall(r"Default: (\S+)\.", text) + re.findall(r"(\w+) \(default", text):
+            assert type(getattr(defaults, name))(told) == getattr(defaults, name), name
 
 
 def test_a_port_in_use_is_named():
@@ -68,26 +78,73 @@ def test_opencvs_system_libraries_are_named(arguments, monkeypatch):
     assert "libgl1 libglib2.0-0" in refusal(*arguments)
 
 
-@pytest.mark.parametrize(("host", "generated"), [("127.0.0.1", False), ("0.0.0.0", True)])
-def test_a_password_is_generated_beyond_loopback(host, generated, monkeypatch):
+@pytest.fixture
+def given(monkeypatch):
+    """The password of each server that would have started."""
     given = []
     monkeypatch.setattr("ui.commands.serve.listen", lambda *_: socket.create_server(("127.0.0.1", 0)))
     monkeypatch.setattr("ui.server.run", lambda _settings, access, _listener: given.append(access.password))
+    return given
+
+
+@pytest.mark.parametrize(("host", "generated"), [("127.0.0.1", False), ("0.0.0.0", True)])
+def test_a_password_is_generated_beyond_loopback(host, generated, given):
     output = CliRunner().invoke(app, ["serve", "--host", host]).stdout
     assert given == (re.findall(r"password: (\S{16})", output) if generated else [None])
 
 
-def test_app_py_serves_until_it_is_told_to_end(tmp_path):
-    command = [sys.executable, "app.py", "--port", "0", "--mode", "autonomous", "--source", "none"]
-    command += ["--data-dir", str(tmp_path)]
-    with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
-        try:
-            url = next(found[0] for line in process.stdout if (found := re.search(r"http://127\S+", line)))
-            assert httpx.get(f"{url}/mode", timeout=60, trust_env=False).json()["mode"] == "autonomous"
-        finally:
-            process.send_signal(signal.SIGINT)
-        assert "Traceback" not in process.communicate(timeout=60)[0]
-    assert process.returncode == 0
+def test_a_chosen_password_comes_from_the_file_a_variable_or_an_option_and_is_not_printed(given, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "aizu.toml").write_text('host = "0.0.0.0"\npassword = 314159')
+    runner, variable = CliRunner(), {"AIZU_PASSWORD": "from a variable"}
+    output = runner.invoke(app, ["serve"]).output + runner.invoke(app, ["serve"], env=variable).output
+    output += runner.invoke(app, ["serve", "--password", "from an option"], env=variable).output
+    assert given == ["314159", "from a variable", "from an option"]
+    assert not any(password in output for password in given)
+
+
+class BrokenHub(BaseHTTPRequestHandler):
+    """Has no model. Once `stalling` is set, it leaves each request unanswered."""
+
+    def do_HEAD(self):
+        if self.server.stalling.is_set():
+            self.server.stalled.set()
+            self.rfile.read()
+        else:
+            self.send_error(404)
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def hub():
+    with ThreadingHTTPServer(("127.0.0.1", 0), BrokenHub) as server:
+        server.stalling, server.stalled = threading.Event(), threading.Event()
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def test_app_py_tells_of_a_failed_download_serves_on_and_ends_in_the_middle_of_another(tmp_path, hub, until):
+    command = [sys.executable, "app.py", "--port", "0", "--source", "none", "--stt", "none"]
+    command += ["--data-dir", str(tmp_path), "--detector", str(tmp_path)]
+    empty_cache = {"HF_HUB_CACHE": str(tmp_path), "HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}"}
+    environment = os.environ | empty_cache | {"HF_HUB_OFFLINE": "0", "HF_HUB_ETAG_TIMEOUT": "600", "NO_PROXY": "*"}
+    terminal = tmp_path / "terminal.txt"
+    with terminal.open("w") as output:
+        process = subprocess.Popen(command, cwd=ROOT, env=environment, stdout=output, stderr=output)
+    try:
+        until(lambda: "Error (voice): Could not download" in terminal.read_text(), 120)
+        url = re.search(r"console is at (\S+)", terminal.read_text())[1]
+        hub.stalling.set()
+        assert httpx.post(f"{url}/say", json={"text": "Hello"}, timeout=60, trust_env=False).is_success
+        assert hub.stalled.wait(30)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(30) == 0
+    finally:
+        process.kill()
+    assert "Traceback" not in terminal.read_text()
 
 
 def test_the_table_shows_each_cue_and_the_files_name_as_it_is(capsys):

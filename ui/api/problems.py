@@ -7,6 +7,7 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel
+from starlette.routing import Route
 
 from engine.errors import AizuError, ModelError
 from engine.station.errors import ConflictError, UnknownProposalError, UnknownQuestionError
@@ -29,12 +30,22 @@ def answer_faults(app: FastAPI) -> None:
         return JSONResponse({"detail": " ".join(_describe(fault) for fault in error.errors()[:5])}, 422)
 
 
+def refuse_other_methods(app: FastAPI) -> None:
+    """Gradio takes whatever no route does, and would answer `POST /mode` with a bare "Not Found"."""
+    for path, calls in app.openapi()["paths"].items():
+        allowed = ", ".join(calls).upper()
+        refusal = JSONResponse({"detail": f"{path} takes only {allowed}."}, 405, {"Allow": allowed})
+        app.router.routes.append(Route(path, refusal))
+
+
 def _describe(fault: Mapping[str, Any]) -> str:
     field = ".".join(map(str, fault["loc"][1:])) or "body"
     if fault["type"] == "json_invalid":
         return f"The body is not JSON: {fault['ctx']['error']}."
+    if field == "video":
+        return "Send the file in the multipart field video, as in: curl -F video=@visit.mp4"
     if isinstance(fault["input"], bytes):
         return "The body must be JSON, sent with Content-Type: application/json."
     if fault["type"] == "enum":
         return f"Unknown {field} {fault['input']!r:.60}: use {fault['ctx']['expected']}."
-    return f"{field}: {fault['msg']}."
+    return f"{field}: {fault['msg'].removeprefix('Value error, ')}."

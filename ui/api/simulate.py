@@ -1,9 +1,10 @@
 """Trying the dialogue with nobody there."""
 
-from typing import Annotated
+import re
+from typing import Annotated, Self
 
 from fastapi import APIRouter
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
 from engine.cues.vocabulary import Cue
 from engine.dialogue.history import Line, Role, Turn
@@ -42,6 +43,13 @@ class Outcome(BaseModel):
 class HistoryTurn(Body):
     role: Role
     text: Text
+
+    @model_validator(mode="after")
+    def _cues_are_known(self) -> Self:
+        """A misspelt token would be answered as if the customer had said it aloud."""
+        if self.role is Role.CUSTOMER and (token := re.search(r"\[[A-Za-z_]+\]", Turn(self.role, self.text).words)):
+            raise ValueError(f"unknown cue {token[0]}: use {', '.join(cue.token for cue in Cue)}")
+        return self
 
 
 class History(Body):

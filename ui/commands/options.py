@@ -12,6 +12,7 @@ Command = Callable[..., None]
 OPTIONS = {
     "host": ("ADDRESS", "Where to listen. Default: 127.0.0.1."),
     "port": ("N", "0 picks a free port. Default: 7860."),
+    "password": ("SECRET", "For the console and the API. Generated if the host is not loopback."),
     "source": ("CAMERA", "browser (default), a device number, a file, a URL, sample or none."),
     "microphone": ("DEVICE", "browser (default), default, or a device's number or name."),
     "mode": ("NAME", "supervised (default) or autonomous."),
@@ -29,7 +30,7 @@ OPTIONS = {
     "describer": ("NAME", "What names a shown item with no known barcode: local (default), gemini or none."),
     "voice": ("NAME", "local (default) or voicevox."),
     "voicevox_url": ("URL", "Default: http://127.0.0.1:50021."),
-    "voicevox_speaker": ("N", "A VOICEVOX style's id. Default: 3."),
+    "voicevox_speaker": ("N", "A VOICEVOX style's id. Default: 2."),
     "detector": ("MODEL", "A transformers detector, by hub name or folder."),
     "extra_cues": ("NAMES", "The unvalidated cues that the robot may answer, with commas between."),
     "proposal_lifetime_s": ("SECONDS", "How long a line waits for approval. Default: 15."),
@@ -41,7 +42,6 @@ OPTIONS = {
 
 def with_settings(command: Command) -> Command:
     """Shows Typer every setting in the place of the command's `**options`."""
-    own = [each for each in inspect.signature(command).parameters.values() if each.kind is not each.VAR_KEYWORD]
     settings = [
         inspect.Parameter(
             name,
@@ -51,5 +51,5 @@ def with_settings(command: Command) -> Command:
         )
         for name, (metavar, text) in OPTIONS.items()
     ]
-    command.__signature__ = inspect.Signature([*own, *settings])  # type: ignore[attr-defined]
+    command.__signature__ = inspect.Signature(settings)  # type: ignore[attr-defined]
     return command

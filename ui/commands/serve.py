@@ -3,7 +3,6 @@
 import errno
 import secrets
 import socket
-from typing import Annotated
 
 import typer
 
@@ -13,13 +12,7 @@ from ui.commands.options import with_settings
 
 
 @with_settings
-def serve(
-    password: Annotated[
-        str | None,
-        typer.Option(metavar="SECRET", envvar="AIZU_PASSWORD", help="Generated if the host is not loopback."),
-    ] = None,
-    **options: str | None,
-) -> None:
+def serve(**options: str | None) -> None:
     """Start the console and the HTTP API. Options can also be AIZU_* variables or keys of aizu.toml."""
     with exit_on_fault():
         require_opencv()
@@ -27,8 +20,7 @@ def serve(
         from ui.access import Access, is_loopback
 
         settings = load_settings(**options)
-        if password is not None and not (password.isascii() and password.isprintable() and password.strip()):
-            raise AizuError("The password must be ASCII letters, digits or signs, since it travels in a header.")
+        password = settings.password.get_secret_value() if settings.password else None
         with listen(settings.host, settings.port) as listener:
             if password is None and not is_loopback(settings.host):
                 password = secrets.token_urlsafe(12)
