@@ -83,6 +83,9 @@ def serving(access_host="127.0.0.1", password=None, **settings):
             yield Served(f"http://127.0.0.1:{port}", station, http)
         server.should_exit = True
         thread.join()
+    for loading in threading.enumerate():
+        if loading.name == "warmup":  # Python aborts if it shuts down around a model that is loading
+            loading.join()
 
 
 class ChatStandIn(BaseHTTPRequestHandler):
@@ -171,9 +174,9 @@ def browser(launch):
         yield browser
 
 
-@pytest.fixture
-def visit():
-    """Opens a tab, and fails the test if it meets a script error or asks another host for anything."""
+@contextmanager
+def tabs():
+    """Opens tabs, and fails if one meets a script error or asks another host for anything."""
     pages, faults = [], []
 
     def open_tab(browser, url, script=None, **options):
@@ -195,7 +198,25 @@ def visit():
 
 
 @pytest.fixture
-def page(visit, browser, served):
-    page = visit(browser, served.url)
-    expect(page.locator("#notice")).to_contain_text("No camera was found")
-    return page
+def visit():
+    with tabs() as open_tab:
+        yield open_tab
+
+
+@pytest.fixture(scope="module")
+def shared_page(browser, shared_server):
+    """Loading the page takes longer than most of what is done on it."""
+    with tabs() as open_tab:
+        page = open_tab(browser, shared_server.url)
+        expect(page.locator("#notice")).to_contain_text("No camera was found")
+        yield page
+
+
+@pytest.fixture
+def page(shared_page, served):
+    expect(shared_page.locator("#turns li")).to_have_count(0)
+    expect(shared_page.locator("#no-proposal")).to_be_visible()
+    yield shared_page
+    shared_page.set_viewport_size(LAPTOP)
+    shared_page.dispatch_event("#clip-close", "click")
+    shared_page.dispatch_event("#dismiss", "click")

@@ -79,6 +79,7 @@ def test_with_no_camera_one_click_plays_the_sample_visit(page):
             expect(page.locator(part)).to_be_in_viewport(ratio=0.99, timeout=5000)
     expect(page.locator("#turns .cue").first).to_be_visible()
     expect(page.locator("#approve")).to_be_enabled()
+    expect(page.locator("#turns .visitor").first).not_to_contain_text("No answer", timeout=1000)
 
 
 def test_a_video_file_is_analysed_then_played_as_the_camera(page, waving_clip):
@@ -93,6 +94,7 @@ def test_a_video_file_is_analysed_then_played_as_the_camera(page, waving_clip):
 
 def test_editing_is_disturbed_neither_by_new_proposals_nor_by_an_ime(page, served):
     first = served.propose(1)
+    expect(page.locator("#approve")).to_be_enabled()
     line = page.locator("#line")
     line.fill("<b>Welcome</b>")
     line.press("ArrowLeft")
@@ -140,6 +142,18 @@ def test_the_drawn_robot_moves_and_speaks_until_stop(page, served):
     page.click("#autonomous")
     expect(page.locator("#autonomous")).to_have_attribute("aria-pressed", "true")
     assert served.http.get("/mode").json() == {"mode": "autonomous", "stopped": False}
+
+
+def test_stop_stays_where_it_was_pressed_on_a_laptop_and_a_tablet(page):
+    for width, height in [(1366, 768), (1024, 768), (768, 1024)]:
+        page.set_viewport_size({"width": width, "height": height})
+        before = page.locator("#stop").bounding_box()
+        page.click("#stop")
+        expect(page.locator("#resume")).to_be_visible()
+        assert page.locator("#stop").bounding_box() == before
+        assert page.locator("#alarm").evaluate("alarm => alarm.scrollHeight - alarm.clientHeight") <= 2
+        page.click("#resume")
+        expect(page.locator("#resume")).to_be_hidden()
 
 
 def test_a_page_that_may_not_have_a_camera_says_why(visit, browser, served):

@@ -40,14 +40,17 @@ function take(event) {
   if (event.type === "cue" || event.type === "speech") turns.push(event);
   if (event.type === "proposal") {
     const index = turns.findIndex((turn) => turn.proposal?.id === event.proposal.id);
+    if (index < 0) explain(event.proposal, null); // someone who was too far away at first is answered after all
     turns[index < 0 ? turns.length : index] = event;
   }
-  if (event.type === "unanswered") {
-    const { person, virtual, trigger, reason } = event;
-    const index = turns.findLastIndex((at) => at.person === person && at.virtual === virtual && (at.cue ?? at.type) === trigger);
-    if (index >= 0) turns[index] = { ...turns[index], reason };
-  }
+  if (event.type === "unanswered") explain(event, event.reason);
   if (turns.length > KEPT_TURNS) turns.shift();
+}
+
+function explain({ person, virtual, trigger }, reason) {
+  const { turns } = station;
+  const index = turns.findLastIndex((at) => at.person === person && at.virtual === virtual && (at.cue ?? at.type) === trigger);
+  if (index >= 0) turns[index] = { ...turns[index], reason };
 }
 
 function receive(data, socket) {
