@@ -36,7 +36,9 @@ def evaluate(
         if len(here) < len(chosen):
             typer.secho(f"Warning: {len(chosen) - len(here)} listed clips are not in {clips}.", fg="yellow", err=True)
         if trained_on := sum(clip.may_train for clip in here):
-            warning = f"Warning: {trained_on} clips are marked train=yes. Weights fitted to them flatter the figures."
+            warning = (
+                f"Warning: train=yes stands in {trained_on} of the rows. Weights fitted to those flatter the figures."
+            )
             typer.secho(warning, fg="yellow", err=True)
         perception = Perception(load_settings().detector, weights or SHIPPED_WEIGHTS)
         perception.load()

@@ -72,16 +72,18 @@ def wave(rng: Generator, figure: Figure) -> None:
     for side in range(1 + (rng.random() < (0.5 if kind == "arm" else 0.08))):
         figure.set_arm(side, span.weight, upper, rotated(fore, axis, beat * arm), aim)
         figure.set_hand(side, span.weight, curl, unit(Z + rng.normal(0, 0.3, 3)))
-    figure.mark(Cue.WAVED, span.onset_s, max(span.up_s, 0.15) + min(0.55 / hertz, 0.7), span.end_s)
+    # Until the hand has turned back, it is only being raised.
+    figure.mark(Cue.WAVED, span.up_s + 0.15 / hertz, max(span.up_s, 0.15) + min(0.65 / hertz, 0.9), span.end_s)
     figure.unsure(Cue.WAVED, 0, 0.15 + 0.55 / hertz)
 
 
 def raise_hand(rng: Generator, figure: Figure) -> None:
     span, high = some_span(rng, 0.8, 6), rng.random() < 0.55
     upper, fore = raised_arm(rng, high)
-    fore = unit(fore + upper * high * rng.random() + tremor(rng, 0.04))
+    straight = high * rng.uniform(0, 2) * upper[1] ** 3  # only when steep: a low, straight arm points
+    fore = unit(fore + upper * straight + tremor(rng, 0.04))
     settling = (
-        swing(rng, rng.uniform(1, 2.5), span.up_s - 0.2) * (1 - ramp(span.up_s - 0.1, 0.5)) * rng.uniform(-0.25, 0.25)
+        swing(rng, rng.uniform(1, 2.5), span.up_s - 0.2) * (1 - ramp(span.up_s - 0.1, 0.5)) * rng.uniform(-0.3, 0.3)
     )
     figure.set_arm(0, span.weight, upper, rotated(fore, Z, settling + drift(rng, 1.2) * rng.uniform(0, 0.04)))
     figure.set_hand(
@@ -94,11 +96,11 @@ def raise_hand(rng: Generator, figure: Figure) -> None:
 
 
 def point(rng: Generator, figure: Figure) -> None:
-    span, straight = some_span(rng, 0.5, 4), rng.random() < 0.62
+    span, straight = some_span(rng, 0.5, 4), rng.random() < 0.55
     azimuth = rng.choice([rng.normal(0, 0.25), rng.uniform(-0.8, 1.7), rng.normal(1.4, 0.2)])
     sweep = rng.choice([0, 0, 0, rng.normal(0, 0.4)]) * ramp(span.up_s, span.end_s - span.up_s)
     line = unit(
-        towards(azimuth + sweep, rng.normal(0.05, 0.22) if straight else rng.uniform(-0.6, 0.45)) + tremor(rng, 0.04)
+        towards(azimuth + sweep, rng.normal(0.07, 0.22) if straight else rng.uniform(-0.6, 0.45)) + tremor(rng, 0.04)
     )
     if straight:
         sag = rng.uniform(0, 0.35)
@@ -107,7 +109,8 @@ def point(rng: Generator, figure: Figure) -> None:
         figure.set_arm(
             0, span.weight, unit(line * rng.uniform(0.1, 0.9) - Y), unit(line + rng.uniform(0, 0.9) * Y), line
         )
-    shape = INDEX if not straight or rng.random() < 0.7 else rng.choice([OPEN, OPEN, FIST])
+    index = INDEX + rng.random() * np.array([0.2, -0.15, -0.15, -0.15])  # seen end-on, it is less distinct
+    shape = index if not straight or rng.random() < 0.6 else rng.choice([OPEN, OPEN, FIST])
     figure.set_hand(0, span.weight, shape + rng.normal(0, 0.07, 4), unit(rng.normal(0, 1, 3) - Y))
     figure.head[:, YAW] += span.weight * azimuth * rng.choice([0, rng.uniform(0, 0.8)])
     figure.mark(Cue.POINTED, span.onset_s, max(span.up_s, 0) + 0.15, span.end_s)

@@ -131,7 +131,10 @@ class Camera:
         size_px = size * self.long_side_px
         jitter = (0.002 + 12 / size_px**1.9 * rng.uniform(0.4, 2.2)) * (1 + 2 * gaze[:, :1] ** 2)
         noise = rng.normal(0, 1, (TICKS, 5)) + drift(rng, 1, 5)
-        marks["gaze"] = gaze * rng.uniform(0.55, 1.05, 2) + rng.normal(0, (0.06, 0.13)) + noise[:, :2] * jitter
+        unsteady = drift(rng, rng.uniform(0.3, 1.2), 2) * rng.uniform(0, 0.05) * (rng.random() < 0.25)  # as with a mask
+        marks["gaze"] = (
+            unsteady + gaze * rng.uniform(0.55, 1.05, 2) + rng.normal(0, (0.06, 0.13)) + noise[:, :2] * jitter
+        )
         marks["face"] = np.hstack(
             [centre[:, 0] + noise[:, 2:4] * jitter * size * 0.4, size * (1 + noise[:, 4:] * jitter * 0.7)]
         )
@@ -179,6 +182,19 @@ class Camera:
             marks[name] = np.where(
                 np.isfinite(look_every_s(marks, self.long_side_px)), 1 / (1 + np.exp(-logits[looks])), np.nan
             )
+
+
+def misfit(rng: Generator, marks: Landmarks) -> None:
+    """Half hidden or cut off by the picture's side, someone is now and then fitted too small, or only by a box."""
+    steps = np.round(drift(rng, rng.uniform(2, 8)) * rng.uniform(0.5, 1.5)) * rng.uniform(0.08, 0.3)
+    shrink = np.exp(-np.abs(steps) + drift(rng, 3) * rng.uniform(0, 0.07))
+    head, top = marks["joints"][:, [NOSE]], marks["box"][:, 1]
+    jitter = drift(rng, 1, JOINTS, 2) * 0.025 * marks["scale"][:, None, None]
+    marks["joints"] = head + (marks["joints"] - head + jitter) * shrink[:, None, None]
+    marks["scale"] *= shrink
+    marks["box"][:, 3] = top + (marks["box"][:, 3] - top) * shrink
+    boxes = marks["box"].copy()
+    marks[drift(rng, 5) > rng.choice([0.3, 9])], marks["box"] = unseen(), boxes
 
 
 def sampled(rng: Generator, marks: Landmarks) -> Landmarks:

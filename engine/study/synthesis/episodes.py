@@ -10,7 +10,7 @@ from numpy.random import Generator
 from engine.cues.vocabulary import Cue
 from engine.errors import AizuError
 from engine.study.synthesis import acts, lookalikes, travel
-from engine.study.synthesis.camera import Camera, sampled
+from engine.study.synthesis.camera import Camera, misfit, sampled
 from engine.study.synthesis.capture import Take
 from engine.study.synthesis.curves import TICKS, X, Y, Z, drift, ramp, swing, towards, unit, wrapped
 from engine.study.synthesis.figure import YAW, Figure
@@ -31,7 +31,7 @@ ARM_ACTS: dict[Act, float] = {
     acts.wave: 8,
     acts.point: 6,
     acts.hold_out: 5.5,
-    acts.raise_hand: 4,
+    acts.raise_hand: 5.5,
     acts.dig_in_pocket: 1,
     acts.handle_belongings: 1.5,
     acts.play_rock_paper_scissors: 1,
@@ -94,6 +94,12 @@ class Studio:
         if rng.random() < 0.15:
             hidden = rng.integers(TICKS)
             marks[0, hidden : hidden + rng.integers(2, 20)] = unseen()
+        if (
+            np.ptp(figure.place, axis=0).max() < 0.7
+            and np.nanmax(marks["scale"][0], initial=0) < 0.45
+            and rng.random() < 0.15
+        ):
+            misfit(rng, marks[0])
         label_by_place(figure, joints, camera, marks[0])
         figure.labels[Cue.USER_USER][np.isnan(marks["scale"][1])] = 0
         if rng.random() < 0.06:
@@ -231,7 +237,7 @@ def _between(rng: Generator, low: float, high: float) -> float:
 
 def _act(rng: Generator, figure: Figure, arms: dict[Act, float] = ARM_ACTS, head: dict[Act, float] = HEAD_ACTS) -> Act:
     """Something for the arms, which is returned, and something for the head."""
-    act = _draw(rng, arms)
+    act, figure.rising = _draw(rng, arms), towards(rng.uniform(0, 1.6), 0.0) * rng.uniform(1, 3)
     if act is not nothing and rng.random() < 0.15:
         lookalikes.rest_arms(rng, figure)
     act(rng, figure)

@@ -28,6 +28,7 @@ class Figure:
     curl: Floats = field(default_factory=lambda: np.full((TICKS, 2, 4), 0.35))
     item: Floats = field(default_factory=lambda: np.zeros((TICKS, 2)))
     belonging: Floats = field(default_factory=lambda: np.zeros((TICKS, 2)))
+    rising: Floats = field(default_factory=lambda: 1.5 * Z)  # the way a hand swings out as it goes up
     lengths_m: Floats = field(default_factory=LENGTHS_M.copy)
     labels: dict[Cue, Floats] = field(default_factory=lambda: {cue: np.zeros(TICKS) for cue in Cue})  # NaN: not judged
 
@@ -46,9 +47,11 @@ class Figure:
     def set_arm(self, side: int, weight: Floats, upper: Floats, fore: Floats, aim: Floats | None = None) -> None:
         """Move an arm towards these directions, which are given for the left one."""
         flip = np.array([SIDES[side, 0], 1, 1])
-        bulge = (weight * (1 - weight))[:, None] * Z * 1.5  # a hand rises in front of the body, not through it
+        bulge = (weight * (1 - weight))[:, None] * self.rising * flip
         for bone, target in ((UPPER_ARM + side, upper), (FOREARM + side, fore)):
-            self.bones[:, bone] = unit(blend(self.bones[:, bone], target * flip, weight) + bulge * (bone >= FOREARM))
+            self.bones[:, bone] = unit(
+                blend(self.bones[:, bone], target * flip, weight) + bulge * (1 if bone >= FOREARM else 0.5)
+            )
         self.aim[:, side] = unit(blend(self.aim[:, side], (fore if aim is None else aim) * flip, weight) + bulge)
 
     def reach(self, side: int, weight: Floats, wrist: Floats, flare: float = 0.5, aim: Floats | None = None) -> None:

@@ -70,13 +70,14 @@ def talk_with_hands(rng: Generator, figure: Figure) -> None:
 
 
 def rest_arms(rng: Generator, figure: Figure) -> None:
-    """Folded, on the hips, in the pockets, behind the back, on a desk, on a rucksack's straps, or carrying."""
+    """Folded, on the hips, in the pockets, behind the back, on a desk, lap or rucksack's straps, or carrying."""
     places = [
         (-0.24, -0.24, 0.13),
         (0.02, -0.36, 0.0),
         (-0.03, -0.44, 0.04),
         (-0.1, -0.4, -0.15),
         (-0.05, -0.3, 0.3),
+        (-0.07, -0.39, 0.22),
         (-0.04, -0.17, 0.12),
         (-0.08, -0.3, 0.2),
     ]
@@ -84,6 +85,8 @@ def rest_arms(rng: Generator, figure: Figure) -> None:
     for side in range(1 + (rng.random() < 0.75)):
         figure.reach(side, span.weight, np.array(places[choice]) + rng.normal(0, 0.02, 3), rng.uniform(0.3, 1.5))
         figure.item[:, side] = choice >= len(places) - 2
+    if rng.random() < 0.3:  # a bag that is only carried, or a lap that looks like one
+        figure.item[:] = figure.belonging[:] = 1
 
 
 def spread_arms(rng: Generator, figure: Figure) -> None:

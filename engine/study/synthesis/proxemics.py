@@ -74,15 +74,16 @@ def label_by_place(figure: Figure, joints: Floats, camera: Camera, marks: Landma
     face_seen = np.isfinite(marks["face"][:, 2])
     for cue in (
         Cue.WAVED,
-        Cue.POINTED,
         Cue.SHOWED_ITEM,
         Cue.ROCK_PAPER_SCISSORS,
         Cue.REACHED_TO_TOUCH,
         Cue.TOUCHED_BELONGINGS,
     ):
         labels[cue][~hand_seen & (labels[cue] == 1)] = 0
-    elbow_up = (marks["seen"][:, ELBOW] > 0.5) & (marks["joints"][:, ELBOW, 1] < marks["joints"][:, SHOULDER, 1])
-    labels[Cue.RAISED_HAND][~(hand_seen | elbow_up) & (labels[Cue.RAISED_HAND] == 1)] = 0
+    elbow_m = (marks["joints"][:, SHOULDER, 1] - marks["joints"][:, ELBOW, 1]) / marks["scale"]
+    for cue, lowest_m in ((Cue.RAISED_HAND, 0.1), (Cue.POINTED, -0.09)):  # the upper arm may tell by itself
+        told = hand_seen | ((marks["seen"][:, ELBOW] > 0.5) & (elbow_m > lowest_m))
+        labels[cue][~told & (labels[cue] == 1)] = 0
     labels[Cue.SHOWED_ITEM][(facing < 0.5) | np.isnan(marks["item"]).all(1)] = 0
     labels[Cue.WAVED][(facing < 0.2) & (labels[Cue.WAVED] == 1)] = np.nan
     for cue in (Cue.NODDED, Cue.SHOOK_HEAD):
