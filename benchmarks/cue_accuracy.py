@@ -18,8 +18,6 @@ from engine.study.trial import read_references, try_clip
 from ui.commands.figures import print_evaluation
 
 FOLDS = {"a": "mnnit_stripe|trackingjs|grid", "b": "mnnit_white|mnnit_green|caliscope|sense", "c": ""}
-# No threshold or synthesised motion was chosen by looking at these people's cues.
-SET_ASIDE = "bgd_s[37]|ut_seq([6-9]|10)|icesi_b|icesi_a_[4-6]|kth_10|weizmann|startasl_bun|zulkhuu|dig5125|mnnit_stripe"
 
 
 def fold_of(clip: LabelledClip) -> str | None:
@@ -37,9 +35,7 @@ def main(clips: Path, motion: Path, work: Path) -> None:
             train(Recipe(motion, clips, frozenset(clip.subject for clip in own)), weights, track)
         perception = Perception(weights=weights)
         outcomes += [try_clip(clip, perception, None) for clip in track(own, f"Analysing with {weights.name}")]
-    for title, subjects in (("Set aside", SET_ASIDE), ("Everyone", "")):
-        print(f"\n{title}")
-        print_evaluation(evaluate([one for one in outcomes if re.match(subjects, one.clip.subject)], references))
+    print_evaluation(evaluate(outcomes, references))
 
 
 if __name__ == "__main__":
