@@ -35,6 +35,7 @@ class Histories:
 
     def __init__(self, ticks: int) -> None:
         self.by_person: dict[int, Landmarks] = {}
+        self.nearest: dict[int, int] = {}  # in the newest scene
         self._ticks = ticks
         self._tick: int | None = None
 
@@ -46,13 +47,13 @@ class Histories:
             if passed:
                 history[:, -passed:], history[:, :-passed] = history[:, -1:].copy(), history[:, passed:].copy()
             history[:, -1] = unseen()
-        nearest, marks = neighbours(scene), {person.id: person.marks for person in scene.people}
+        self.nearest, marks = neighbours(scene), {person.id: person.marks for person in scene.people}
         for person in scene.people:
             if person.id not in self.by_person:
                 self.by_person[person.id] = unseen(2, self._ticks)
             self.by_person[person.id][0, -1] = person.marks
-            if person.id in nearest:
-                self.by_person[person.id][1, -1] = marks[nearest[person.id]]
+            if person.id in self.nearest:
+                self.by_person[person.id][1, -1] = marks[self.nearest[person.id]]
         self.by_person = {id_: past for id_, past in self.by_person.items() if np.isfinite(past["box"][0]).any()}
 
 
@@ -71,7 +72,7 @@ class LandmarkRecognizer:
         scores = {
             person.id: dict(zip(Cue, row, strict=True)) for person, row in zip(scene.people, rows.tolist(), strict=True)
         }
-        nearest = neighbours(scene)
+        nearest = self._histories.nearest
         for one, other in nearest.items():
             if nearest[other] == one:  # it takes two, so both get the same score
                 shared = (scores[one][Cue.USER_USER] + scores[other][Cue.USER_USER]) / 2

@@ -12,10 +12,10 @@ from engine.cues.sample import SAMPLE_FILE, save_scenes
 from engine.study.synthesis import acts, travel
 from engine.study.synthesis.camera import Camera
 from engine.study.synthesis.capture import load_takes
-from engine.study.synthesis.curves import TICKS, X, Y, Z, ramp, rotated, swing, towards, unit
+from engine.study.synthesis.curves import TICKS, X, Y, Z, ramp, rotated, swing, towards
 from engine.study.synthesis.episodes import Studio
 from engine.study.synthesis.figure import Figure
-from engine.vision.people import FOCAL, Person, Scene, half_size
+from engine.vision.people import FOCAL, Person, Scene, half_size, unit
 
 ASPECT, SEED = 4 / 3, 3
 CAMERA = Camera(1.3 * Z + 1.25 * Y, np.stack([X, -Y, -Z]), FOCAL, half_size(ASPECT), 960, np.zeros((TICKS, 2)))

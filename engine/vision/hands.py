@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.vision.frames import Image
 from engine.vision.networks import Crop, Network
-from engine.vision.people import ELBOW, HAND, SHOULDER, WRIST, Flags, Floats, Landmarks
+from engine.vision.people import ELBOW, HAND, SHOULDER, WRIST, Flags, Floats, Landmarks, unit
 
 HAND_M = 0.18
 SMALLEST_HAND_PX = 16
@@ -57,13 +57,9 @@ class HandNetwork:
             return None
         points, world = crop.place(raw.reshape(21, 3)[:, :2] / self._network.side_px), metres.reshape(21, 3)
         world = np.column_stack([world[:, :2] @ crop.axes / crop.side, world[:, 2]])
-        aim = _unit(world[_KNUCKLES].mean(0) - world[0])
-        normal = _unit(np.cross(aim, world[5] - world[17]))
-        curl = np.arccos(np.clip(_unit(world[_TIPS] - world[_KNUCKLES]) @ aim, -1, 1)) / 2.6
+        aim = unit(world[_KNUCKLES].mean(0) - world[0])
+        normal = unit(np.cross(aim, world[5] - world[17]))
+        curl = np.arccos(np.clip(unit(world[_TIPS] - world[_KNUCKLES]) @ aim, -1, 1)) / 2.6
         low, high = points.min(0), points.max(0)
-        up = _unit(points[9] - points[0]) * max(0.95 * (high - low).max(), 0.35 * crop.side)
+        up = unit(points[9] - points[0]) * max(0.95 * (high - low).max(), 0.35 * crop.side)
         return Hand(points[_KNUCKLES].mean(0), aim, abs(normal[2]), curl, Crop((low + high) / 2, up))
-
-
-def _unit(vectors: Floats) -> Floats:
-    return np.asarray(vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9))

@@ -51,6 +51,10 @@ def pair(joint: int) -> slice:
     return slice(joint, joint + 2)
 
 
+def unit(vectors: Floats) -> Floats:
+    return np.asarray(vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9))
+
+
 def half_size(aspect: float) -> Floats:
     """Half the picture's width and height, in picture units."""
     return np.array([min(aspect, 1) / 2, min(1 / aspect, 1) / 2])

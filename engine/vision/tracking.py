@@ -87,14 +87,17 @@ class Tracker:
             track.body_at = frame.time
             body = self._bodies.locate(frame.image, crop_for(track.box))
             if body and overlap(body.box, track.box)[0] > 0.4 and not self._owner(body):
-                self._update(frame, track, body)
+                self._update(frame, track, body, clothes(frame.image, body.box, body))
             elif colour_gap(track.colours, clothes(frame.image, track.box, None)) > 0.4:
                 track.vouched = False  # the box may have slid off them
             return
         body = self._bodies.locate(frame.image, track.body.next_crop) or self._body_in(frame, track.box)
-        if body and track.unlikeness(body.box, clothes(frame.image, body.box, body), frame.time) < 1.1:
-            self._update(frame, track, body)
-        elif self._still_there(frame, track):
+        if body:
+            colours = clothes(frame.image, body.box, body)
+            if track.unlikeness(body.box, colours, frame.time) < 1.1:
+                self._update(frame, track, body, colours)
+                return
+        if self._still_there(frame, track):
             track.drop_body()
             track.body_at, track.vouched = frame.time - BODILESS_EVERY_S / 2, False
         else:
@@ -107,9 +110,9 @@ class Tracker:
             track.vouched and inside and colour_gap(track.colours, clothes(frame.image, track.box, track.body)) < 0.15
         )
 
-    def _update(self, frame: Frame, track: Track, body: Body) -> None:
+    def _update(self, frame: Frame, track: Track, body: Body, colours: Floats) -> None:
         track.move_to(body.box, frame.time)
-        track.wear(clothes(frame.image, body.box, body))
+        track.wear(colours)
         track.body, track.body_at = body, frame.time
         for name in ("scale", "joints", "depth", "seen"):
             track.marks[name] = getattr(body, name)
@@ -208,7 +211,7 @@ class Tracker:
         track.vouched |= vouched
         track.move_to(box, frame.time)
         if body:
-            self._update(frame, track, body)
+            self._update(frame, track, body, colours)
 
     def _admit_movers(self, frame: Frame) -> None:
         """A track becomes a person once it has moved by itself."""

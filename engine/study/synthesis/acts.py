@@ -9,9 +9,9 @@ import numpy as np
 from numpy.random import Generator
 
 from engine.cues.vocabulary import Cue
-from engine.study.synthesis.curves import TIMES, X, Y, Z, drift, during, ramp, rotated, swing, towards, unit
+from engine.study.synthesis.curves import TIMES, X, Y, Z, drift, during, ramp, rotated, swing, towards
 from engine.study.synthesis.figure import PITCH, YAW, Figure
-from engine.vision.people import Floats
+from engine.vision.people import Floats, unit
 
 OPEN, GRIP, FIST = np.full(4, 0.13), np.full(4, 0.5), np.full(4, 0.85)
 INDEX, TWO_FINGERS = np.array([0.15, 0.8, 0.85, 0.8]), np.array([0.12, 0.15, 0.85, 0.8])

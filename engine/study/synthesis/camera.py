@@ -10,7 +10,7 @@ import numpy as np
 from numpy.random import Generator
 
 from engine.cues.features import TICK_S
-from engine.study.synthesis.curves import TICKS, TIMES, Y, drift, unit
+from engine.study.synthesis.curves import TICKS, TIMES, Y, drift
 from engine.study.synthesis.figure import FOREARM, SPINE, THIGH, Figure
 from engine.vision.faces import FACE_M, SMALLEST_FACE_PX
 from engine.vision.hands import lift_m, worth_fingers
@@ -33,6 +33,7 @@ from engine.vision.people import (
     half_size,
     head_turn,
     pair,
+    unit,
     unseen,
 )
 

@@ -10,9 +10,9 @@ from numpy.random import Generator
 
 from engine.cues.vocabulary import Cue
 from engine.errors import AizuError
-from engine.study.synthesis.curves import TIMES, Y, rotated, unit, wrapped
+from engine.study.synthesis.curves import TIMES, Y, rotated, wrapped
 from engine.study.synthesis.figure import PITCH, Figure
-from engine.vision.people import Floats
+from engine.vision.people import Floats, unit
 
 FPS = 30
 _ARMS = (Cue.WAVED, Cue.POINTED, Cue.RAISED_HAND, Cue.REACHED_TO_TOUCH)

@@ -41,10 +41,6 @@ def before(values: Floats, seconds: float) -> Floats:
     return values[np.maximum(np.arange(TICKS) - round(seconds / TICK_S), 0)]
 
 
-def unit(vectors: Floats) -> Floats:
-    return np.asarray(vectors / (np.sqrt((vectors * vectors).sum(-1, keepdims=True)) + 1e-9))
-
-
 def blend(a: Floats, b: Floats, weight: Floats) -> Floats:
     """From `a` to `b`, with one weight for each tick."""
     return a + (b - a) * weight.reshape(-1, *[1] * (a.ndim - 1))

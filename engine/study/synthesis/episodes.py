@@ -12,10 +12,10 @@ from engine.errors import AizuError
 from engine.study.synthesis import acts, lookalikes, travel
 from engine.study.synthesis.camera import Camera, misfit, sampled
 from engine.study.synthesis.capture import Take
-from engine.study.synthesis.curves import TICKS, X, Y, Z, drift, ramp, swing, towards, unit, wrapped
+from engine.study.synthesis.curves import TICKS, X, Y, Z, drift, ramp, swing, towards, wrapped
 from engine.study.synthesis.figure import YAW, Figure
 from engine.study.synthesis.proxemics import label_by_place
-from engine.vision.people import NOSE, SHOULDER, Floats, Landmarks, pair, unseen
+from engine.vision.people import NOSE, SHOULDER, Floats, Landmarks, pair, unit, unseen
 
 Act = Callable[[Generator, Figure], None]
 T = TypeVar("T")

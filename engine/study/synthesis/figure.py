@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from engine.cues.vocabulary import Cue
-from engine.study.synthesis.curves import TICKS, X, Y, Z, blend, during, rotated, unit
-from engine.vision.people import ANKLE, EAR, ELBOW, HAND, HIP, JOINTS, KNEE, NOSE, SHOULDER, WRIST, Floats, pair
+from engine.study.synthesis.curves import TICKS, X, Y, Z, blend, during, rotated
+from engine.vision.people import ANKLE, EAR, ELBOW, HAND, HIP, JOINTS, KNEE, NOSE, SHOULDER, WRIST, Floats, pair, unit
 
 SPINE, SHOULDERS, HIPS, UPPER_ARM, FOREARM, THIGH, SHIN = 0, 1, 2, 3, 5, 7, 9  # limbs: left, then right
 BONES = 11

@@ -5,9 +5,10 @@ from numpy.random import Generator
 
 from engine.cues.vocabulary import Cue
 from engine.study.synthesis.acts import FIST, GRIP, OPEN, Span, handle_belongings, hold_out, some_span, tremor
-from engine.study.synthesis.curves import X, Y, Z, drift, ramp, swing, towards, unit
+from engine.study.synthesis.curves import X, Y, Z, drift, ramp, swing, towards
 from engine.study.synthesis.figure import PITCH, ROLL, YAW, Figure
 from engine.study.synthesis.travel import turn_on_the_spot
+from engine.vision.people import unit
 
 
 def touch_head(rng: Generator, figure: Figure) -> None:

@@ -6,10 +6,10 @@ from scipy.ndimage import gaussian_filter1d, maximum_filter1d, minimum_filter1d
 from engine.cues.features import TICK_S
 from engine.cues.vocabulary import Cue
 from engine.study.synthesis.camera import Camera
-from engine.study.synthesis.curves import TICKS, before, towards, unit
+from engine.study.synthesis.curves import TICKS, before, towards
 from engine.study.synthesis.figure import Figure
 from engine.vision.faces import FACE_M
-from engine.vision.people import ELBOW, HAND, NOSE, SHOULDER, WRIST, Flags, Floats, Landmarks
+from engine.vision.people import ELBOW, HAND, NOSE, SHOULDER, WRIST, Flags, Floats, Landmarks, unit
 
 WALKING_MPS = 0.3
 

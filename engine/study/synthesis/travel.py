@@ -6,9 +6,9 @@ from scipy.ndimage import gaussian_filter1d
 
 from engine.cues.features import TICK_S
 from engine.study.synthesis.capture import FPS, Take
-from engine.study.synthesis.curves import TICKS, TIMES, Y, Z, blend, drift, ramp, towards, unit
+from engine.study.synthesis.curves import TICKS, TIMES, Y, Z, blend, drift, ramp, towards
 from engine.study.synthesis.figure import FOREARM, LENGTHS_M, PITCH, SHIN, THIGH, Figure
-from engine.vision.people import Floats, pair
+from engine.vision.people import Floats, pair, unit
 
 
 def stand(rng: Generator, idle: Take) -> Figure:
