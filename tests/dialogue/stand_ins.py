@@ -4,7 +4,9 @@ import json
 import threading
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
+
+from tests.loopback import listening
 
 KEY = "key-for-tests"
 GEMINI_MODELS = ("gemini-3.5-flash-lite", "gemini-3.7-flash")
@@ -96,15 +98,10 @@ def serving(service):
                     self.end_headers()
                     self.wfile.write(answer.encode())
 
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    with listening(Handler) as server:
         url = f"http://127.0.0.1:{server.server_port}" + ("/v1" if service == "openai" else "")
         model.settings = {"llm": service, "llm_url": url, f"{service}_key": KEY}
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
             yield model
         finally:
             model.closing.set()
-            server.shutdown()

@@ -1,8 +1,7 @@
 import asyncio
 import base64
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import cv2
 import numpy as np
@@ -13,6 +12,7 @@ from engine.build import describer_of
 from engine.errors import AizuError
 from engine.items.describers import LocalDescriber
 from engine.settings import Settings
+from tests.loopback import listening
 
 CROP = np.full((90, 120, 3), (0, 0, 200), np.uint8)
 
@@ -25,17 +25,12 @@ class GeminiStandIn(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body if isinstance(body, bytes) else json.dumps(body).encode())
 
-    def log_message(self, *_):
-        pass
-
 
 @pytest.fixture
 def gemini():
-    with HTTPServer(("127.0.0.1", 0), GeminiStandIn) as server:
+    with listening(GeminiStandIn) as server:
         server.asked = []
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
-        server.shutdown()
 
 
 def ask(gemini, status, body, language="en"):

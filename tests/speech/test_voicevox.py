@@ -4,13 +4,14 @@ import io
 import json
 import threading
 import wave
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
 from engine.speech.sound import read_wav
 from engine.speech.voicevox import VoicevoxError, VoicevoxSynthesiser, voicevox_voice
+from tests.loopback import listening
 
 SPEAKERS = [
     {"name": "四国めたん", "styles": [{"name": "ノーマル", "id": 2, "type": "talk"}]},
@@ -52,20 +53,15 @@ class Engine(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body if isinstance(body, bytes) else json.dumps(body).encode())
 
-    def log_message(self, *_):
-        pass
-
 
 @pytest.fixture
 def engine():
-    with ThreadingHTTPServer(("127.0.0.1", 0), Engine) as server:
+    with listening(Engine) as server:
         server.url = f"http://127.0.0.1:{server.server_port}/"
         server.speakers, server.calls, server.broken, server.awake = SPEAKERS, [], False, threading.Event()
         server.awake.set()
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.awake.set()
-        server.shutdown()
 
 
 def test_warming_loads_the_character_and_gives_its_credit(engine):

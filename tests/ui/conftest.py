@@ -6,7 +6,7 @@ import time
 from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import httpx
 import pytest
@@ -17,6 +17,7 @@ from engine.build import open_station
 from engine.settings import Settings
 from engine.shop.folder import EXAMPLE_SHOPS
 from engine.station.station import Station
+from tests.loopback import listening
 from ui.access import Access
 from ui.commands.serve import listen
 from ui.server import create_server
@@ -100,17 +101,12 @@ class ChatStandIn(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(json.dumps({"choices": [{"message": {"content": content}}]}).encode())
 
-    def log_message(self, *_):
-        pass
-
 
 @pytest.fixture(scope="session")
 def model():
-    with ThreadingHTTPServer(("127.0.0.1", 0), ChatStandIn) as server:
+    with listening(ChatStandIn) as server:
         server.url, server.answer, server.asked = f"http://127.0.0.1:{server.server_port}/v1", 503, []
-        threading.Thread(target=server.serve_forever, daemon=True).start()
         yield server
-        server.shutdown()
 
 
 @pytest.fixture(scope="session")

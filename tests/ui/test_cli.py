@@ -5,7 +5,7 @@ import socket
 import subprocess
 import sys
 import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 
 import httpx
@@ -14,6 +14,7 @@ from typer.testing import CliRunner
 
 from engine.cues.clips import ClipCues
 from engine.settings import Settings
+from tests.loopback import listening
 from ui.cli import app
 from ui.commands.options import OPTIONS
 from ui.commands.tables import print_clip
@@ -113,17 +114,12 @@ class BrokenHub(BaseHTTPRequestHandler):
         else:
             self.send_error(404)
 
-    def log_message(self, *_):
-        pass
-
 
 @pytest.fixture
 def hub():
-    with ThreadingHTTPServer(("127.0.0.1", 0), BrokenHub) as server:
+    with listening(BrokenHub) as server:
         server.stalling, server.stalled = threading.Event(), threading.Event()
-        threading.Thread(target=server.serve_forever, daemon=True).start()
         yield server
-        server.shutdown()
 
 
 def test_app_py_tells_of_a_failed_download_serves_on_and_ends_in_the_middle_of_another(tmp_path, hub, until):

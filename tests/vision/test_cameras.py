@@ -1,7 +1,7 @@
 import threading
 import time
 from contextlib import closing, suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import av
 import cv2
@@ -11,6 +11,7 @@ import pytest
 from engine.errors import VideoError
 from engine.vision import cameras
 from engine.vision.cameras import Camera
+from tests.loopback import listening
 
 
 def picture(grey, size=(48, 64)):
@@ -107,8 +108,7 @@ def test_a_stream_that_stalls_with_its_socket_open_is_lost_and_recovers(camera, 
                     self.wfile.write(part)
                     time.sleep(0.02)
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Mjpeg) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+    with listening(Mjpeg) as server:
         flowing.set()
         camera.play(f"http://127.0.0.1:{server.server_port}/live")
         assert camera.take(20)
@@ -117,4 +117,3 @@ def test_a_stream_that_stalls_with_its_socket_open_is_lost_and_recovers(camera, 
         flowing.set()
         until(lambda: not camera.lost)
         assert camera.take(5)
-        server.shutdown()
